@@ -1,0 +1,40 @@
+#!/bin/sh
+# Install lingxi-hooks into a private environment and set up REPO.
+# Without REPO, show it at work in a scratch repository.
+set -eu
+
+fail() { echo "install.sh: $*" >&2; exit 1; }
+
+case "${1:-}" in -*) echo "usage: ./install.sh [REPO]"; exit 0 ;; esac
+source=$(CDPATH='' cd -- "$(dirname -- "$0")" && pwd)
+home=${LINGXI_HOME:-$HOME/.lingxi}
+lingxi=$home/venv/bin/lingxi
+
+command -v git >/dev/null || fail "git is not on PATH. Install it and run this again."
+[ $# -eq 0 ] || [ -d "$1" ] || fail "$1 is no folder. Give the path of your repository."
+
+mkdir -p "$home" && chmod 700 "$home"
+echo "Installing into $home/venv"
+sh "$source/scripts/environment.sh" "$home/venv" "$source"
+
+mkdir -p "$HOME/.local/bin"
+ln -sf "$lingxi" "$HOME/.local/bin/lingxi"
+
+if [ $# -eq 0 ]; then
+    repository=$(mktemp -d)
+    trap 'rm -rf "$repository"' EXIT
+    git init -q "$repository"
+    (cd "$repository" && "$lingxi" install </dev/null >/dev/null)
+else
+    repository=$1
+    (cd -- "$repository" && "$lingxi" install)
+fi
+echo
+(cd -- "$repository" && "$lingxi" doctor --demo)
+echo
+
+[ $# -gt 0 ] || echo "Now run \`lingxi install\` in a repository of yours."
+case ":$PATH:" in
+    *":$HOME/.local/bin:"*) ;;
+    *) echo "To have \`lingxi\` on your path, add to your shell's profile: export PATH=\"\$HOME/.local/bin:\$PATH\"" ;;
+esac

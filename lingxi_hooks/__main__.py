@@ -1,0 +1,3 @@
+from lingxi_hooks.cli.main import main
+
+main()

@@ -1,0 +1,1 @@
+"""From what the human said to notes."""

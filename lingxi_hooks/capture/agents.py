@@ -1,0 +1,89 @@
+"""Writes that come from an agent, which cannot approve itself: only words that a hook heard can."""
+
+import os
+import re
+import time
+from pathlib import Path
+from typing import Any
+
+from lingxi_hooks import config
+from lingxi_hooks.capture import quotes
+from lingxi_hooks.capture.intake import Proposal, submit
+from lingxi_hooks.files import read_log, read_state, remove
+from lingxi_hooks.memory.note import Note, wording
+from lingxi_hooks.memory.payload import Payload
+from lingxi_hooks.memory.secrets import scrub
+from lingxi_hooks.place import Place
+from lingxi_hooks.recall.library import Library
+from lingxi_hooks.recall.turn import is_chatter
+
+_RECENT_SECONDS = 3600
+_ASKS_TO_REMEMBER = re.compile(r"(?i)^\W*(?:(?:please|and|also|ok)\W+)*remember\b|\bremember (?:this|that)\b|记住|记下")
+
+
+def called_by_agent() -> bool:
+    return any(map(os.environ.get, ("CLAUDECODE", "CLAUDE_CODE_SESSION_ID", "CODEX_THREAD_ID")))
+
+
+class Heard:
+    """The prompts and answers that the hooks recorded, newest first."""
+
+    def __init__(self, place: Place) -> None:
+        self.records = read_log(place.at("heard.jsonl"))[::-1]
+        self._stretches = [quotes.own_words(record["text"]) for record in self.records]
+
+    def opened(self, skill: str, conversation: str = "") -> bool:
+        """Whether the user invoked this skill a short while ago."""
+        return any(
+            record["skill"] == skill and conversation in ("", record["conversation"])
+            for record in self.records
+            if time.time() - record["at"] < _RECENT_SECONDS
+        )
+
+    def source_of(self, quote: str) -> dict[str, Any] | None:
+        for record, stretches in zip(self.records, self._stretches, strict=True):
+            if not quotes.holds(stretches, quote):
+                continue
+            # A bare "ok" backs a rule only where it answers a question about one.
+            solicited = record["answer"] or record["skill"] or self.opened("init", record["conversation"])
+            if solicited or (quotes.is_substantial(quote) and not is_chatter(quote)):
+                return record
+        return None
+
+    def vouch(self, payload: Payload) -> Proposal:
+        found = {quote: record for quote in payload.evidence if (record := self.source_of(quote))}
+        if not found:
+            return Proposal(payload, "none")
+        record = max(found.values(), key=lambda record: record["at"])
+        asked = (
+            record["skill"] == "remember"
+            or _ASKS_TO_REMEMBER.search(record["text"])
+            or (payload.source == "init" and self.opened("init", record["conversation"]))
+        )
+        payload = payload.model_copy(update={"evidence": list(found)})
+        return Proposal(payload, "user" if asked else "heard", record["conversation"], record["at"])
+
+
+def write(library: Library, payloads: list[Payload], *, by_agent: bool) -> list[dict[str, Any]]:
+    """Store the payloads. Each result lists near neighbours, so that the writer can merge or supersede."""
+    if by_agent:
+        proposals = list(map(Heard(library.place).vouch, payloads))
+    else:
+        proposals = [Proposal(payload, "user") for payload in payloads]
+    outcomes = submit(library, proposals, config.load(library.place).autonomy)
+    for path in Path(library.place.at("queue", "remember")).glob("*.json"):
+        if is_kept(read_state(path).get("text", ""), [o.note for o in outcomes if o.note.active]):
+            remove(path)
+    results = []
+    for outcome in outcomes:
+        near = library.nearest(outcome.note) if len(outcomes) <= 50 else []
+        neighbours = [{"id": note.id, "one_liner": scrub(note.one_liner)} for note in near if note.active]
+        results.append(outcome.public() | {"neighbours": neighbours[:3]})
+    return results
+
+
+def is_kept(request: str, notes: list[Note]) -> bool:
+    """Whether one of the notes quotes this request to remember."""
+    words = wording(scrub(request))
+    found = (quote for note in notes for quote in note.evidence if wording(quote) in words)
+    return any(quotes.is_substantial(quote) or wording(quote) == words for quote in found)

@@ -1,0 +1,254 @@
+"""The gate: every proposed note passes here, and what it may do depends on who stands behind it."""
+
+import time
+from dataclasses import dataclass, field, replace
+from typing import Any, Literal
+
+from lingxi_hooks.capture import news
+from lingxi_hooks.capture.trigger import note_work
+from lingxi_hooks.errors import LingxiError
+from lingxi_hooks.memory import lifecycle
+from lingxi_hooks.memory.globs import compile_globs
+from lingxi_hooks.memory.note import INFERRED, INFERRED_THRICE, REPEATED, STATED, Note, union, wording
+from lingxi_hooks.memory.overlay import Overlay
+from lingxi_hooks.memory.payload import Payload
+from lingxi_hooks.memory.secrets import scrub_all
+from lingxi_hooks.memory.writer import Writer
+from lingxi_hooks.place import TRACKED
+from lingxi_hooks.recall.library import Library
+
+Trust = Literal["user", "asked", "heard", "none"]
+"""The user's own act; their request to remember, met later; their words, found by code; an agent's say-so."""
+
+_MOST_CONVERSATIONS = 50
+_INFERRED_AT = 3
+
+
+@dataclass
+class Proposal:
+    payload: Payload
+    trust: Trust
+    conversation: str = ""
+    said_at: float = field(default_factory=time.time)
+    verbatim: bool = False
+    doubt: str = "an agent wrote it without words that you typed"
+    """Why it waits, if nobody stands behind it."""
+
+    @property
+    def explicit(self) -> bool:
+        return self.trust in ("user", "asked")
+
+    @property
+    def stated(self) -> bool:
+        return self.payload.confidence > INFERRED_THRICE
+
+
+@dataclass
+class Outcome:
+    action: Literal["created", "merged", "waiting", "skipped"]
+    note: Note
+    reason: str = ""
+
+    def public(self) -> dict[str, Any]:
+        shown = {name: getattr(self.note, name) for name in ("id", "scope", "one_liner", "supersedes")}
+        return {"action": self.action, **shown, "reason": self.reason}
+
+
+def submit(library: Library, proposals: list[Proposal], autonomy: str = "local") -> list[Outcome]:
+    """Apply the proposals in order. Submitting the same ones again changes nothing."""
+    with library.writing() as writer:
+        _validate(library, proposals)
+        intake = _Intake(writer, library.notes, autonomy)
+        outcomes = [intake.take(proposal) for proposal in proposals]
+        unasked = [outcome for outcome, p in zip(outcomes, proposals, strict=True) if p.trust != "user"]
+        news.add(library.place, [o.note for o in unasked if o.action in ("created", "waiting")])
+        if any(outcome.action == "created" and not outcome.note.examples for outcome in outcomes):
+            note_work(library.place)
+    return outcomes
+
+
+def _validate(library: Library, proposals: list[Proposal]) -> None:
+    faults = []
+    for number, proposal in enumerate(proposals, 1):
+        try:
+            compile_globs(proposal.payload.paths)
+            if proposal.payload.target:
+                proposal.payload.target = library.get(proposal.payload.target).id
+        except LingxiError as error:
+            faults.append(f"payload {number}: {error}")
+    if faults:
+        raise LingxiError("\n".join(["Nothing was written. Correct these:", *faults]))
+
+
+class _Intake:
+    def __init__(self, writer: Writer, notes: dict[str, Note], autonomy: str) -> None:
+        self.writer = writer
+        self.notes = notes
+        self.autonomy = autonomy
+        ranked = sorted(notes.values(), key=lambda note: (note.active, note.status == "active", note.tracked))
+        self.by_wording = {wording(note.one_liner): note.id for note in ranked}
+
+    def take(self, proposal: Proposal) -> Outcome:
+        payload = proposal.payload
+        content = payload.note().public()
+        clean = scrub_all(content)
+        outcome = self._route(proposal, Note(**clean))
+        if clean != content:
+            outcome.reason = "; ".join(filter(None, (outcome.reason, "a secret was redacted")))
+        if outcome.note.id:
+            self.notes[outcome.note.id] = outcome.note
+            self.by_wording[wording(outcome.note.one_liner)] = outcome.note.id
+        return outcome
+
+    def _route(self, proposal: Proposal, note: Note) -> Outcome:
+        payload = proposal.payload
+        if payload.action == "skip_as_not_durable":
+            return Outcome("skipped", note, payload.durability_reason or "not durable")
+        if payload.value_scores and not payload.value_scores.passes and not proposal.explicit:
+            return Outcome("skipped", note, "its value scores are too low")
+        twin = self.notes.get(self.by_wording.get(wording(note.one_liner), ""))
+        if twin and proposal.trust == "user" and payload.scope == "personal" and twin.tracked:
+            twin = None  # wanted in other repositories too
+        target = self.notes.get(payload.target) if payload.action != "create" else None
+        if target and payload.action == "supersede" and target is not twin:
+            note.supersedes = [target.id, *target.supersedes]
+        elif target and proposal.trust != "none":
+            if twin and twin is not target and twin.active and proposal.trust == "user":
+                # Written a moment ago, then found to restate a neighbour.
+                self.notes[twin.id] = self.writer.change(twin, "merge", f"into {target.id}", status="superseded")
+            return self._restate(proposal, note, target)
+        known = twin or self._raw_text_of(note)
+        return self._restate(proposal, note, known) if known else self._create(proposal, note)
+
+    def _raw_text_of(self, note: Note) -> Note | None:
+        quotes = [wording(quote) for quote in note.evidence]
+        raw = (other for other in self.notes.values() if other.overlay.verbatim and other.status == "active")
+        return next((other for other in raw if any(q in wording(" ".join(other.evidence)) for q in quotes)), None)
+
+    def _placement(self, proposal: Proposal) -> tuple[str, Overlay]:
+        """The folder for a new note, and what the inbox should know of it."""
+        wanted = proposal.payload.scope or "project"
+        overlay = Overlay(conversations=[proposal.conversation][: bool(proposal.conversation)])
+        overlay.verbatim = proposal.verbatim
+        if proposal.payload.source != "import":
+            overlay.said_at = proposal.said_at
+        if proposal.trust == "user":
+            return wanted, overlay
+        if proposal.trust == "none":
+            return "inbox", replace(overlay, review=proposal.doubt, destination=wanted, said_at=0)
+        if not proposal.stated:
+            return "inbox", replace(overlay, destination=wanted)
+        overlay.review = proposal.payload.durability_reason or "learned from your words"
+        if self.autonomy == "review" and not proposal.explicit:
+            return "inbox", replace(overlay, destination=wanted)
+        if self.autonomy == "publish" and wanted in TRACKED:
+            return "project", replace(overlay, review="")
+        return "personal" if wanted == "personal" else "local", overlay
+
+    def _create(self, proposal: Proposal, note: Note) -> Outcome:
+        scope, note.overlay = self._placement(proposal)
+        if proposal.trust == "heard" and not proposal.stated:
+            note.confidence = min(note.confidence, INFERRED)
+        rivals = (self.notes[name] for name in note.supersedes if name in self.notes)
+        later = next((old for old in rivals if old.status == "active" and old.said_at > proposal.said_at), None)
+        if later and proposal.trust != "user":
+            note = replace(note, status="superseded", supersedes=[], overlay=replace(note.overlay, review=""))
+            reason = f"you later said otherwise, in {later.id}"
+            return Outcome("skipped", self.writer.add(note, "local", reason), reason)
+        note = self.writer.add(note, scope, proposal.payload.durability_reason)
+        return self._placed(note)
+
+    def _placed(self, note: Note) -> Outcome:
+        if note.scope == "inbox":
+            return Outcome("waiting", note, note.overlay.review or "only inferred so far")
+        lifecycle.retire(self.writer, note, self.notes, by_user=note.tracked)
+        return Outcome("created", note)
+
+    def _restate(self, proposal: Proposal, note: Note, known: Note) -> Outcome:
+        """The rule is in the memory already, in some state."""
+        if proposal.trust == "none" or (proposal.payload.source in ("import", "init") and known.scope != "inbox"):
+            return Outcome("skipped", known, "already known" if known.status == "active" else f"it is {known.status}")
+        if known.status == "archived":
+            if not proposal.explicit:
+                return Outcome("skipped", known, "you rejected or forgot it")
+            if known.tracked and proposal.trust != "user":
+                return self._create(proposal, note)
+            known = lifecycle.restore(self.writer, known, self.notes)
+        if known.status == "superseded":
+            return self._revert(proposal, note, known)
+        provisional = known.scope == "inbox" or (known.overlay.verbatim and not proposal.verbatim)
+        if provisional and (proposal.stated or proposal.explicit) and not (known.tracked and proposal.trust != "user"):
+            return self._replace(proposal, note, known)
+        return self._merge(proposal, note, known)
+
+    def _revert(self, proposal: Proposal, note: Note, known: Note) -> Outcome:
+        """The user goes back to a rule that they had reversed."""
+        if not proposal.stated or proposal.said_at <= known.said_at:
+            return Outcome("skipped", known, "it was superseded")
+        newer = [other.id for other in self.notes.values() if known.id in other.supersedes and other.active]
+        note.supersedes = list(dict.fromkeys([*note.supersedes, *newer, known.id]))
+        return self._create(proposal, note)
+
+    def _replace(self, proposal: Proposal, note: Note, known: Note) -> Outcome:
+        """A better-founded payload takes the place, and the id, of a provisional note."""
+        scope, overlay = self._placement(proposal)
+        if known.active and (scope == "inbox" or (known.scope != "local" and not proposal.payload.scope)):
+            scope = known.scope
+        overlay.conversations = union(known.overlay.conversations, overlay.conversations)
+        if known.overlay.said_at:  # a waiting note's quote is only kept if it was ever verified
+            note.evidence = union(known.evidence, note.evidence)
+        note.supersedes = union(known.supersedes if known.overlay.said_at else [], note.supersedes)
+        if known.active:
+            note.paths, note.always = note.paths or known.paths, note.always or known.always
+        fields = {
+            key: value for key, value in note.public().items() if key not in ("id", "scope", "path", "updated_at")
+        }
+        known = self.writer.change(known, "replace", f"was: {known.one_liner}", **fields)
+        known = self.writer.annotate(known, **vars(overlay))
+        return self._placed(known if scope == known.scope else self.writer.move(known, scope))
+
+    def _merge(self, proposal: Proposal, note: Note, known: Note) -> Outcome:
+        payload, heard_in = proposal.payload, known.overlay.conversations
+        by_user = proposal.trust == "user" and (not known.tracked or payload.scope in (None, *TRACKED))
+        is_new = proposal.conversation not in heard_in
+        conversations = union(heard_in, [proposal.conversation][: bool(proposal.conversation)])
+        confidence = 0.0
+        if proposal.stated and is_new:
+            confidence = REPEATED if known.confidence >= STATED else STATED
+        elif not proposal.stated and len(conversations) >= _INFERRED_AT:
+            confidence = INFERRED_THRICE
+        if not proposal.stated and known.confidence > INFERRED_THRICE:
+            # Going along with an agent that follows a rule is no new evidence for the rule.
+            return Outcome("skipped", known, "already known")
+        known = lifecycle.extend(
+            self.writer, known, "restated", by_user=by_user,
+            evidence=note.evidence, examples=note.examples, confidence=confidence,
+        )  # fmt: skip
+        facts: dict[str, Any] = {"conversations": conversations[-_MOST_CONVERSATIONS:]}
+        facts["said_at"] = max(known.overlay.said_at, proposal.said_at)
+        surfaces = confidence == INFERRED_THRICE and known.scope == "inbox" and not known.overlay.review
+        if surfaces:
+            facts["review"] = f"inferred from {len(conversations)} conversations"
+        known = self.writer.annotate(known, **facts)
+        if by_user:
+            known = self._amend(payload, note, known)
+        elif proposal.stated and note.supersedes and not known.tracked:
+            known = self._also_supersede(note, known)
+        return Outcome("waiting" if surfaces else "merged", known, "it restates this note")
+
+    def _amend(self, payload: Payload, note: Note, known: Note) -> Note:
+        """What the user asks for along with a restatement: paths, `always`, a wider scope."""
+        fields = {"paths": union(known.paths, note.paths), "always": known.always or note.always}
+        if changed := {name: value for name, value in fields.items() if value != getattr(known, name)}:
+            known = self.writer.change(known, "edit", "restated", **changed)
+        wanted = payload.scope or "project"
+        if wanted != known.scope and (known.scope == "local" or (payload.scope and wanted != "local")):
+            known = lifecycle.settle(self.writer, known, wanted, self.notes)
+        return self._also_supersede(note, known) if note.supersedes else known
+
+    def _also_supersede(self, note: Note, known: Note) -> Note:
+        supersedes = [name for name in union(known.supersedes, note.supersedes) if name != known.id]
+        if supersedes != known.supersedes:
+            known = self.writer.change(known, "edit", "supersedes more", supersedes=supersedes)
+        lifecycle.retire(self.writer, known, self.notes, by_user=known.tracked)
+        return known

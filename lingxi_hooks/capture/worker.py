@@ -1,0 +1,49 @@
+"""The background worker. SessionStart detaches it, holding the worker's lock; it does one pass and ends."""
+
+import os
+import sys
+import time
+
+from lingxi_hooks.capture import housekeeping
+from lingxi_hooks.capture.requests import store_requests
+from lingxi_hooks.capture.run import Run, remember_run
+from lingxi_hooks.capture.trigger import has_passed
+from lingxi_hooks.files import read_state, remove
+from lingxi_hooks.memory.secrets import scrub
+from lingxi_hooks.place import Place
+
+_MOST_PASSES = 3
+
+
+def work(place: Place, host: str) -> None:
+    run = Run(place)
+    for _ in range(_MOST_PASSES):
+        remove(place.at("queue", "woken"))
+        store_requests(run.library)
+        if has_passed(run.config.interval_minutes, read_state(place.at("worker.json")).get("called_at", 0)):
+            remove(place.at("queue", "work"))
+            paths = run.due()
+            run.enqueue(paths)
+            run.distill(paths)
+            run.enrich(host)
+            remember_run(place, ran_at=time.time())
+        if run.budget.calls:
+            remember_run(place, called_at=time.time())
+        if run.budget.calls or not os.path.exists(place.at("queue", "woken")):
+            break
+    housekeeping.tidy(place)
+
+
+def main(root: str, host: str) -> None:
+    os.chdir("/")  # so that the checkout can be removed or unmounted
+    os.nice(10)
+    place = Place(root)
+    try:
+        work(place, host)
+    except Exception as error:
+        place.log("errors", where="worker", error=scrub(f"{type(error).__name__}: {error}")[:500])
+        remember_run(place, ran_at=time.time(), called_at=time.time())
+
+
+if __name__ == "__main__":
+    main(*sys.argv[1:])

@@ -1,0 +1,79 @@
+"""The command line, and its one error boundary."""
+
+import errno
+import sqlite3
+import sys
+import traceback
+from contextlib import suppress
+from typing import Annotated
+
+import typer
+
+from lingxi_hooks import __version__
+from lingxi_hooks.cli import distill, doctor, install, notes, recall, status
+from lingxi_hooks.cli.output import say, warn
+from lingxi_hooks.errors import LingxiError
+from lingxi_hooks.memory.secrets import scrub
+from lingxi_hooks.place import Place
+from lingxi_hooks.recall.index import discard_index
+
+app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
+for _module in (install, doctor, status, notes, recall, distill):
+    app.add_typer(_module.app)
+
+
+def _version(asked: bool) -> None:
+    if asked:
+        say(f"lingxi {__version__}")
+        raise typer.Exit
+
+
+@app.callback()
+def _root(
+    version: Annotated[bool, typer.Option("--version", callback=_version, help="Print the version.")] = False,
+) -> None:
+    """Correct your coding agent once, and no agent needs that correction again."""
+
+
+@app.command()
+def mcp() -> None:
+    """Serve the memory over MCP, on standard input and output."""
+    from lingxi_hooks.cli.server import server
+
+    server.run()
+
+
+def run(arguments: list[str]) -> int:
+    """Run one command and return its exit status."""
+    try:
+        app(arguments, prog_name="lingxi")
+    except SystemExit as stop:
+        return int(stop.code or 0)
+    except Exception as error:
+        warn("lingxi: " + scrub(_explain(error)))
+    return 1
+
+
+def _explain(error: Exception) -> str:
+    if isinstance(error, LingxiError):
+        return str(error)
+    if isinstance(error, OSError):
+        advice = "Check the path and try again."
+        if error.errno in (errno.EROFS, errno.EACCES, errno.EPERM):
+            advice = "Make it writable. In an agent's sandbox, use the lingxi MCP tools instead."
+        elif error.errno in (errno.ENOSPC, errno.EDQUOT):
+            advice = "Free some space and try again."
+        return f"{error.strerror or error}{f': {error.filename}' if error.filename else ''}. {advice}"
+    with suppress(OSError):
+        if isinstance(error, sqlite3.DatabaseError):
+            discard_index(Place())
+            return f"The index was damaged ({error}) and has been discarded. Run the command again."
+        trace = "".join(traceback.format_tb(error.__traceback__)[-4:])
+        Place().log("errors", where="command", error=scrub(repr(error))[:500], trace=trace)
+    return f"Unexpected failure: {error!r}. `lingxi status --json` has the details; please report them."
+
+
+def main() -> None:
+    for stream in (sys.stdout, sys.stderr):
+        stream.reconfigure(errors="replace")  # type: ignore[union-attr]
+    sys.exit(run(sys.argv[1:]))

@@ -1,0 +1,149 @@
+"""Commands that write, read and change notes."""
+
+import os
+import shlex
+import subprocess
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from lingxi_hooks.capture import agents
+from lingxi_hooks.capture.intake import Outcome, Proposal, submit
+from lingxi_hooks.cli.output import AsJson, NoteId, count, dump, read_json, say, warn
+from lingxi_hooks.errors import LingxiError
+from lingxi_hooks.files import read_text, write_text
+from lingxi_hooks.memory import lifecycle, notefile
+from lingxi_hooks.memory.note import ONE_LINER_BYTES, Note, wording
+from lingxi_hooks.memory.payload import Payload, Scope, validate
+from lingxi_hooks.place import Place
+from lingxi_hooks.recall.library import Library
+
+app = typer.Typer()
+
+
+def tell(outcome: Outcome) -> str:
+    note = outcome.note
+    verb = {
+        "created": "Remembered",
+        "merged": "Merged into",
+        "waiting": "Waiting in the inbox:",
+        "skipped": "Skipped",
+    }
+    where = f" {note.id} ({note.scope})" if note.id else ""
+    return f"{verb[outcome.action]}{where}: {note.one_liner}" + (f" [{outcome.reason}]" if outcome.reason else "")
+
+
+@app.command()
+def remember(
+    text: Annotated[list[str], typer.Argument(help="The rule, in your own words.")],
+    scope: Annotated[Scope | None, typer.Option(help="Where it lives; project unless given.")] = None,
+    path: Annotated[list[str] | None, typer.Option(metavar="GLOB", help="Files that it is about.")] = None,
+    always: Annotated[bool, typer.Option("--always", help="It bears on every turn.")] = False,
+    as_json: AsJson = False,
+) -> None:
+    """Keep a rule. Needs no model and no network."""
+    words = " ".join(text)
+    if not wording(words):
+        raise LingxiError('There is nothing to remember. Try: lingxi remember "Money is integer cents".')
+    if len(words.encode(errors="replace")) > ONE_LINER_BYTES:
+        raise LingxiError(f"A rule may take {ONE_LINER_BYTES:,} bytes. Shorten it, or remember each rule by itself.")
+    payload = Payload.of_words(words, evidence=words, scope=scope, paths=path, always=always)
+    (outcome,) = submit(Library(Place()), [Proposal(payload, "user", verbatim=True)])
+    if as_json:
+        dump(outcome.public())
+    else:
+        say(tell(outcome))
+
+
+@app.command()
+def write(
+    payloads: Annotated[str, typer.Option(metavar="JSON|-", help="Payloads, or - for standard input.")] = "",
+    schema: Annotated[bool, typer.Option("--schema", help="Print a payload's JSON schema.")] = False,
+    as_json: Annotated[bool, typer.Option("--json", hidden=True)] = True,
+) -> None:
+    """Store full payloads, as the skills do. Replies in JSON, with each note's near neighbours."""
+    if schema:
+        return dump(Payload.model_json_schema())
+    if not payloads:
+        raise LingxiError("Give --payloads JSON, or --payloads - to read standard input. --schema shows the form.")
+    valid = validate(read_json(payloads))
+    return dump(agents.write(Library(Place()), valid, by_agent=agents.called_by_agent()))
+
+
+@app.command("list")
+def list_notes(
+    everything: Annotated[bool, typer.Option("--all", help="Also waiting, superseded and forgotten notes.")] = False,
+    scope: Annotated[Scope | None, typer.Option(help="Only this scope.")] = None,
+    as_json: AsJson = False,
+) -> None:
+    """List the active notes."""
+    library = Library(Place())
+    notes = [n for n in (library.notes.values() if everything else library.active()) if scope in (None, n.scope)]
+    warn(*(f"Skipped {problem}" for problem in library.problems))
+    if as_json:
+        return dump([note.public() for note in notes])
+    for note in notes:
+        state = library.states[note.id]
+        say(f"{note.id}  {note.scope:<8}  {'' if state == 'live' else f'[{state}] '}{note.one_liner}")
+    return say(count(len(notes), "note") if notes else 'No notes yet. Try: lingxi remember "Money is integer cents"')
+
+
+@app.command()
+def show(note_id: NoteId, as_json: AsJson = False) -> None:
+    """Show one note, with what your local state adds to it."""
+    note = Library(Place()).get(note_id)
+    if as_json:
+        dump(note.public())
+    else:
+        say(f"{note.path} ({note.scope})", "", notefile.render(note, read_text(note.path)))
+
+
+@app.command()
+def edit(note_id: NoteId) -> None:
+    """Open a note in $VISUAL or $EDITOR."""
+    library = Library(Place())
+    note = edit_in_editor(library, library.get(note_id))
+    say(f"Saved {note.id}: {note.one_liner}")
+
+
+def edit_in_editor(library: Library, note: Note) -> Note:
+    """The user edits a draft, so that a mistake never replaces a working note."""
+    draft = Path(library.place.at("drafts", note.id + ".md"))
+    original = read_text(note.path)
+    library.place.prepare()
+    if not draft.exists() or draft.stat().st_mtime < os.stat(note.path).st_mtime:
+        write_text(draft, original)
+    editor = os.environ.get("VISUAL") or os.environ.get("EDITOR") or "vi"
+    if subprocess.run(f"{editor} {shlex.quote(str(draft))}", shell=True).returncode:
+        raise LingxiError(f"`{editor}` failed, and the note is unchanged. Set $EDITOR, or edit {note.path}.")
+    text = read_text(draft, notefile.NOTE_BYTES)
+    try:
+        if text != original:
+            with library.writing() as writer:
+                note = writer.annotate(writer.rewrite(note, text), verbatim=False)
+    except LingxiError as error:
+        raise LingxiError(f"Not saved: {error}. Edit it again to go on from your draft, {draft}.") from None
+    draft.unlink()
+    return note
+
+
+@app.command()
+def forget(note_id: NoteId) -> None:
+    """Archive a note. It is no longer delivered, and is not learned again."""
+    library = Library(Place())
+    with library.writing() as writer:
+        note = lifecycle.forget(writer, library.get(note_id))
+    say(f"Forgot {note.id}: {note.one_liner}", f"Undo with: lingxi restore {note.id}")
+
+
+@app.command()
+def restore(note_id: NoteId) -> None:
+    """Make a forgotten or superseded note active again."""
+    library = Library(Place())
+    with library.writing() as writer:
+        note = library.get(note_id)
+        if note.status == "active":
+            return say(f"{note.id} is neither forgotten nor superseded.")
+        note = lifecycle.restore(writer, note, library.notes)
+    return say(f"Restored {note.id}: {note.one_liner}")

@@ -1,0 +1,2 @@
+class LingxiError(Exception):
+    """An expected failure. Its message says why, and what to do."""

@@ -1,0 +1,19 @@
+"""Running git, for commands. The hook never does."""
+
+import subprocess
+
+from lingxi_hooks.errors import LingxiError
+
+
+def git(folder: str, *arguments: str, allowed: tuple[int, ...] = (0,)) -> str:
+    try:
+        done = subprocess.run(
+            ["git", "-C", folder, "-c", "core.quotepath=off", *arguments],
+            capture_output=True,
+            stdin=subprocess.DEVNULL,
+        )
+    except FileNotFoundError:
+        raise LingxiError("git is not on PATH. Install it.") from None
+    if done.returncode not in allowed:
+        raise LingxiError(f"git {arguments[0]} failed: {done.stderr.decode(errors='replace').strip()[:300]}")
+    return done.stdout.decode(errors="replace")

@@ -1,0 +1,55 @@
+"""What every handler works with."""
+
+from __future__ import annotations
+
+import os
+
+from lingxi_hooks.hosts.event import Event
+from lingxi_hooks.place import Place
+from lingxi_hooks.recall import brief
+from lingxi_hooks.recall.index import Index, Rule, open_index
+from lingxi_hooks.recall.ledger import Ledger
+
+
+class Context:
+    def __init__(self, event: Event, place: Place, arguments: list[str]) -> None:
+        self.event = event
+        self.place = place
+        self.arguments = arguments
+        self._index: Index | None = None
+
+    @property
+    def index(self) -> Index:
+        self._index = self._index or open_index(self.place)
+        return self._index
+
+    @property
+    def recipients(self) -> tuple[str, ...]:
+        """The names that this agent answers to."""
+        own = os.environ.get("LINGXI_RECIPIENT") or self.index.settings.get("recipient") or self.event.host
+        return (own.lower(), self.event.text("agent_type").lower())
+
+    @property
+    def brief_bytes(self) -> int:
+        return int(self.index.settings.get("brief_bytes", brief.BRIEF_BYTES))
+
+    def ledger(self) -> Ledger:
+        return Ledger(self.place, self.event.session, self.event.agent)
+
+    def deliver(self, ledger: Ledger, offers: list[tuple[Rule, str]], limit: int, prompt: str = "") -> str:
+        """The brief of the offered rules that are news to this agent. Each comes with its reason, for `why`."""
+        offered = {rule.id: (rule, reason) for rule, reason in offers}
+        rules = brief.fit([rule for rule, _ in offered.values() if ledger.is_news(rule)], limit)
+        for rule in rules:
+            ledger.record(rule)
+        if rules or prompt:
+            self.place.log(
+                "deliveries",
+                event=self.event.name,
+                host=self.event.host,
+                conversation=self.event.session,
+                prompt=prompt,
+                given=[{"id": rule.id, "reason": offered[rule.id][1]} for rule in rules],
+                withheld=[name for name, (rule, _) in offered.items() if rule not in rules],
+            )
+        return brief.render(rules)

@@ -1,0 +1,3 @@
+"""All that differs per host: payloads, transcripts and registration."""
+
+HOSTS = ("claude", "codex")

@@ -1,0 +1,164 @@
+"""Telling the hosts about us, and taking that back, without disturbing the user's own settings."""
+
+import json
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+import tomlkit
+from tomlkit.exceptions import TOMLKitError
+
+from lingxi_hooks.errors import LingxiError
+from lingxi_hooks.files import read_text, write_text
+from lingxi_hooks.hosts import claude, codex, skills
+from lingxi_hooks.hosts.launcher import hook_command, mcp_command
+from lingxi_hooks.place import Place
+
+# Codex's approval covers each definition and its position: a change here makes every user approve again.
+_EVENTS = {
+    "SessionStart": "",
+    "UserPromptSubmit": "",
+    "SubagentStart": "",
+    "PostToolUse": "AskUserQuestion|request_user_input",
+    "SessionEnd": "",
+}
+# An agent may read, and may write, since a write is checked. It may not approve, edit or forget.
+_COMMANDS = ("write", "recall", "list", "show", "why", "status")
+_TOOLS = ("write",)
+_ALLOWED = [*(f"Bash(lingxi {name} *)" for name in _COMMANDS), *(f"mcp__lingxi__{name}" for name in _TOOLS)]
+
+Settings = dict[str, Any]
+
+
+def hooks(command: Callable[..., str]) -> dict[str, list[Settings]]:
+    """Our hook groups per event."""
+    groups = {}
+    for event, matcher in _EVENTS.items():
+        handlers = [{"type": "command", "command": command(), "timeout": 3 if event == "SessionEnd" else 10}]
+        groups[event] = [({"matcher": matcher} if matcher else {}) | {"hooks": handlers}]
+    return groups
+
+
+@dataclass
+class Registration:
+    """One host's files, in the repository or in the user's home. Nothing is written before `save`."""
+
+    place: Place
+    host: str
+    user: bool = False
+    changes: dict[Path, str | None] = field(default_factory=dict)
+    """New text by file; None removes it."""
+
+    @property
+    def hooks_file(self) -> Path:
+        if self.host == "codex":
+            return self._path(".codex/hooks.json", codex.home() / "hooks.json")
+        # Unlike settings.json, the local file also counts in subdirectories and worktrees.
+        return self._path(".claude/settings.local.json", claude.home() / "settings.json")
+
+    def is_installed(self) -> bool:
+        with suppress(OSError, LingxiError):
+            return "lingxi-hook" in read_text(self.hooks_file)
+        return False
+
+    def plan(self, *, wanted: bool) -> None:
+        self._edit(self.hooks_file, lambda settings: self._hooks(settings, wanted))
+        if self.host == "claude":
+            personal = (claude.home() if claude.home() != Path.home() / ".claude" else Path.home()) / ".claude.json"
+            self._edit(self._path(".mcp.json", personal), lambda s: _server(s, "mcpServers", mcp_command(), wanted))
+        else:
+            # Codex gives a server next to no environment, and waits a minute for a tool unless told.
+            server = mcp_command() | {"env_vars": ["LINGXI_HOME"], "tool_timeout_sec": 330}
+            path = self._path(".codex/config.toml", codex.home() / "config.toml")
+            self._edit(path, lambda settings: _server(settings, "mcp_servers", server, wanted))
+        self._skills(wanted)
+
+    def save(self) -> None:
+        for path, text in self.changes.items():
+            if text is not None:
+                write_text(path.resolve(), text)
+                continue
+            path.unlink(missing_ok=True)
+            for folder in path.parents[:3]:
+                if folder in (Path(self.place.root), Path.home()) or any(folder.iterdir()):
+                    break
+                folder.rmdir()
+
+    def _path(self, in_repository: str, in_home: Path) -> Path:
+        return in_home if self.user else Path(self.place.in_tree(in_repository))
+
+    def _edit(self, path: Path, change: Callable[[Settings], None]) -> None:
+        is_toml = path.suffix == ".toml"
+        text = read_text(path, 200_000_000) if path.exists() else ""
+        try:
+            before, settings = (tomlkit.parse(text) if is_toml else json.loads(text.strip() or "{}") for _ in "ab")
+            change(settings)
+        except (ValueError, TOMLKitError, AttributeError, TypeError) as error:
+            raise LingxiError(f"Nothing was changed: {path} cannot be read ({error}). Correct it first.") from None
+        if settings != before:
+            text = tomlkit.dumps(settings) if is_toml else json.dumps(settings, indent=2, ensure_ascii=False) + "\n"
+            self.changes[path] = text if text.strip() not in ("", "{}") or path.is_symlink() else None
+
+    def _hooks(self, settings: Settings, wanted: bool) -> None:
+        via = ["user"] if self.user else []
+        ours = hooks(lambda *more: hook_command(self.host, *via, *more)) if wanted else {}
+        events = settings.setdefault("hooks", {})
+        for event in dict.fromkeys([*events, *ours]):
+            groups = events.get(event, [])
+            at = next((at for at, group in enumerate(groups) if "lingxi-hook" in json.dumps(group)), len(groups))
+            others = [rest for group in groups if (rest := _without_ours(group))]
+            _put(events, event, others[:at] + ours.get(event, []) + others[at:])
+        _put(settings, "hooks", events)
+        if self.host == "claude":
+            permissions = settings.get("permissions", {})
+            _include(permissions, "allow", _ALLOWED, wanted)
+            _put(settings, "permissions", permissions)
+            _include(settings, "enabledMcpjsonServers", ["lingxi"], wanted and not self.user)
+
+    def _skills(self, wanted: bool) -> None:
+        base, home = (".claude", claude.home()) if self.host == "claude" else (".agents", Path.home() / ".agents")
+        for name, text in skills.packaged().items():
+            # Never in the place of the host's /init, or of a skill that the user has under that name.
+            aliases = [name, f"lingxi-{name}"][name == "init" :]
+            paths = {a: self._path(f"{base}/skills/{a}/SKILL.md", home / f"skills/{a}/SKILL.md") for a in aliases}
+            free = [alias for alias, path in paths.items() if not path.exists() or skills.is_ours(path)]
+            for alias in free:
+                if wanted and alias == free[0]:
+                    self.changes[paths[alias]] = skills.installed(text, name, alias)
+                elif paths[alias].exists():
+                    self.changes[paths[alias]] = None
+
+
+def _without_ours(group: Settings) -> Settings | None:
+    handlers = group.get("hooks", [])
+    rest = [handler for handler in handlers if "/bin/lingxi-hook" not in str(handler.get("command"))]
+    return group if rest == handlers else group | {"hooks": rest} if rest else None
+
+
+def _put(settings: Settings, key: str, value: Any) -> None:
+    """Set a key, or drop it if nothing is left in it."""
+    if value:
+        settings[key] = value
+    else:
+        settings.pop(key, None)
+
+
+def _include(settings: Settings, key: str, ours: list[str], wanted: bool) -> None:
+    held = settings.get(key, [])
+    _put(
+        settings,
+        key,
+        held + [o for o in ours if o not in held] if wanted else [h for h in held if h not in ours],
+    )
+
+
+def _server(settings: Settings, key: str, server: Settings, wanted: bool) -> None:
+    if wanted:
+        entry = settings.setdefault(key, {}).setdefault("lingxi", {})
+        entry.update({name: value for name, value in server.items() if entry.get(name) != value})
+    elif "lingxi" in settings.get(key, {}):
+        del settings[key]["lingxi"]
+        if not settings.get(key):
+            settings.pop(key, None)

@@ -1,0 +1,1 @@
+"""One small protocol, four backends and the budget."""

@@ -1,0 +1,1 @@
+"""The note, its file format, and the one writer."""

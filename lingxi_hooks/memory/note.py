@@ -1,0 +1,115 @@
+"""A note: one piece of judgment."""
+
+import re
+import secrets
+import unicodedata
+import zlib
+from dataclasses import asdict, dataclass, field
+from datetime import UTC, datetime
+from typing import Any
+
+from lingxi_hooks.memory.overlay import Overlay
+from lingxi_hooks.place import TRACKED
+
+REPEATED, STATED, INFERRED_THRICE, INFERRED = 0.95, 0.85, 0.70, 0.50
+ONE_LINER_BYTES = 1000
+ID_PATTERN = re.compile(r"\w[\w.-]{0,63}")
+_ID_LETTERS = "0123456789ABCDEFGHJKMNPQRSTVWXYZ"
+
+
+@dataclass
+class Note:
+    one_liner: str
+    id: str = ""
+    title: str = ""
+    kind: str = ""
+    content_type: str = ""
+    category: str = ""
+    source: str = ""
+    status: str = "active"
+    supersedes: list[str] = field(default_factory=list)
+    confidence: float = STATED
+    layer: str = ""
+    pattern_hint: str = ""
+    updated_at: str = ""
+    always: bool = False
+    recipients: list[str] = field(default_factory=list)
+    timing: str = "pre"
+    when_to_load: list[str] = field(default_factory=list)
+    paths: list[str] = field(default_factory=list)
+    tags: list[str] = field(default_factory=list)
+    check: dict[str, str] = field(default_factory=dict)
+
+    decision: str = ""
+    evidence: list[str] = field(default_factory=list)
+    alternatives: list[str] = field(default_factory=list)
+    counter_signals: list[str] = field(default_factory=list)
+    examples: list[str] = field(default_factory=list)
+
+    # Not in the file: where it is, and what this user's state adds.
+    scope: str = ""
+    path: str = ""
+    overlay: Overlay = field(default_factory=Overlay)
+
+    @property
+    def tracked(self) -> bool:
+        return self.scope in TRACKED
+
+    @property
+    def active(self) -> bool:
+        return self.status == "active" and self.scope != "inbox"
+
+    @property
+    def said_at(self) -> float:
+        """When this user last stated the rule; 0 if it is not known to be theirs."""
+        return self.overlay.said_at or (0 if self.tracked else epoch(self.updated_at))
+
+    def public(self) -> dict[str, Any]:
+        """The form that `--json` prints."""
+        return {key: value for key, value in asdict(self).items() if key != "overlay"}
+
+
+def new_id(seed: str = "") -> str:
+    """A random id or, for a file that names none, one that follows from its name."""
+    number = zlib.crc32(seed.encode(errors="replace")) if seed else secrets.randbits(30)
+    return "MEM-" + "".join(_ID_LETTERS[number >> shift & 31] for shift in range(0, 30, 5))
+
+
+def one_line(text: str) -> str:
+    return " ".join(printable(text).split())
+
+
+def printable(text: str) -> str:
+    """The text without characters that steer a terminal or hide from a reader."""
+    return re.sub(
+        "[\0-\x08\x0b-\x1f\x7f-\x9f\u200b\u202a-\u202e\u2066-\u2069\ud800-\udfff\ufeff\U000e0000-\U000e007f]",
+        "",
+        text,
+    )
+
+
+def wording(text: str) -> str:
+    """The text without what does not change a statement: case, spacing, quotation style, the full stop."""
+    text = unicodedata.normalize("NFKC", one_line(text)).casefold()
+    return re.sub("[`'\"‘’“”]", "", text).strip(" .!。")
+
+
+def union(*lists: list[str]) -> list[str]:
+    """The items of all lists, in order, each statement once."""
+    items: dict[str, str] = {}
+    for item in (item for entries in lists for item in entries):
+        items.setdefault(wording(item), item)
+    return list(items.values())
+
+
+def timestamp(seconds: float) -> str:
+    return datetime.fromtimestamp(seconds, UTC).strftime("%Y-%m-%dT%H:%M:%SZ")
+
+
+def epoch(text: str) -> float:
+    """An ISO time in seconds, or 0 if it is none."""
+    try:
+        moment = datetime.fromisoformat(text)
+        return (moment if moment.tzinfo else moment.replace(tzinfo=UTC)).timestamp()
+    except (ValueError, OverflowError):
+        return 0

@@ -1,0 +1,169 @@
+"""A note's file: read leniently, and rewritten only where something changed."""
+
+import os
+import re
+from dataclasses import replace
+from typing import Any
+
+from lingxi_hooks.errors import LingxiError
+from lingxi_hooks.files import read_text
+from lingxi_hooks.memory import markdown
+from lingxi_hooks.memory.keys import READERS, key_name, read_keys
+from lingxi_hooks.memory.markdown import Section
+from lingxi_hooks.memory.note import ID_PATTERN, Note, new_id, one_line, union
+from lingxi_hooks.memory.overlay import read_overlay
+from lingxi_hooks.place import Place
+
+NOTE_BYTES = 256_000
+
+_HEADINGS = {
+    "one_liner": "One-liner",
+    "decision": "Decision / Preference",
+    "evidence": "Evidence",
+    "alternatives": "Alternatives",
+    "counter_signals": "Does not apply",
+    "examples": "Example requests",
+}
+_FIELDS = {re.sub(r"\W", "", heading.lower()): name for name, heading in _HEADINGS.items()} | {
+    "onelinerforinjection": "one_liner",
+    "decision": "decision",
+    "preference": "decision",
+    "contextdecision": "decision",
+    "countersignals": "counter_signals",
+    "examplerequest": "examples",
+    "whentoload": "when_to_load",
+}
+
+
+def read(place: Place, path: str, scope: str) -> Note:
+    """The note as its file has it, with its overlay beside it but not applied."""
+    text = read_text(path, NOTE_BYTES)
+    try:
+        note = parse(text)
+    except LingxiError as error:
+        raise LingxiError(f"{path}: {error}.") from None
+    stem = os.path.splitext(os.path.basename(path))[0]
+    if not note.id:
+        note.id = stem if stem.startswith("MEM-") and ID_PATTERN.fullmatch(stem) else file_id(place, path, scope)
+    return replace(note, scope=scope, path=path, overlay=read_overlay(place, note.id))
+
+
+def file_id(place: Place, path: str, scope: str) -> str:
+    """An id that is the same for this file in every clone."""
+    return new_id(f"{scope}/{os.path.relpath(path, place.folder(scope))}")
+
+
+def overlaid(note: Note) -> Note:
+    """The note with what its overlay adds."""
+    return replace(
+        note,
+        examples=union(note.examples, note.overlay.examples),
+        evidence=union(note.evidence, note.overlay.evidence),
+        confidence=max(note.confidence, note.overlay.confidence),
+    )
+
+
+def parse(text: str) -> Note:
+    if re.search(r"^<{7}(?: |$)", text, re.MULTILINE) and re.search(r"^>{7}(?: |$)", text, re.MULTILINE):
+        raise LingxiError("it has merge conflict markers; resolve the conflict")
+    source, body = markdown.split_front(text)
+    values = read_keys(markdown.load_front(source))
+    sections = _sections(body)
+    for section in sections:
+        if name := _field(section):
+            value = _read_section(name, section.body)
+            values[name] = values.get(name, []) + value if isinstance(value, list) else value
+    if not values.get("one_liner") and (holder := _holder(sections)):
+        values["one_liner"] = _read_section("one_liner", _first_paragraph(holder)[0] or holder.title)
+    if not values.get("one_liner"):
+        raise LingxiError("it holds no rule; write one sentence under `# One-liner`")
+    return Note(**values)
+
+
+def render(note: Note, original: str = "") -> str:
+    """The note's text. Of `original`, all stays that the note does not change, unknown parts included."""
+    before, default = parse(original) if original else Note(""), Note("")
+    source, body = markdown.split_front(original)
+    front, sections = markdown.load_front(source), _sections(body)
+    spelled = {key_name(key): key for key in front}
+    for name in READERS:
+        if (value := getattr(note, name)) == getattr(before, name):
+            continue
+        if value == getattr(default, name):
+            front.pop(spelled.get(name, name), None)
+        else:
+            front[spelled.get(name, name)] = value
+        if name == "when_to_load":
+            sections = [section for section in sections if _field(section) != name]
+    for name in _HEADINGS:
+        if getattr(note, name) != getattr(before, name):
+            _replace_section(sections, name, getattr(note, name))
+    head = markdown.dump_front(front) + "\n" if front else ""
+    return head + markdown.join_sections(sections)
+
+
+def _field(section: Section) -> str:
+    return _FIELDS.get(re.sub(r"[\W_]", "", section.title.lower()), "")
+
+
+def _sections(body: str) -> list[Section]:
+    """The sections, with a decision's own subheadings left inside it."""
+    sections: list[Section] = []
+    for section in markdown.split_sections(body):
+        last = sections[-1] if sections else section
+        if _field(last) == "decision" and section.level > last.level and not _field(section):
+            last.body += section.heading + section.body
+        else:
+            sections.append(section)
+    return sections
+
+
+def _uncommented(text: str) -> str:
+    return re.sub(r"(?ms)^[ \t]*<!--.*?(?:-->|\Z)", "", text).strip("\n")
+
+
+def _first_paragraph(section: Section) -> tuple[str, str]:
+    first, *rest = re.split(r"\n\s*\n", _uncommented(section.body).strip(), maxsplit=1)
+    # A sentence that ends in a colon needs what follows it.
+    return (section.body, "") if first.endswith((":", "：")) else (first, "".join(rest))
+
+
+def _holder(sections: list[Section]) -> Section | None:
+    """Where the rule is in a file without a One-liner heading: its first free text, or its only heading."""
+    free = [section for section in sections if not _field(section)]
+    with_text = [section for section in free if _first_paragraph(section)[0]]
+    return next(iter(with_text or [section for section in free if section.title]), None)
+
+
+def _read_section(name: str, body: str) -> Any:
+    body = _uncommented(body)
+    if name == "one_liner":
+        return one_line(markdown.unescape(re.sub(r"\A\s*(?:[-*•]|>)[ \t]+", "", body))).removeprefix("\\")
+    if name == "decision":
+        return markdown.unescape(body).strip()
+    entries = [markdown.unescape(entry) for entry in markdown.items(body)]
+    if name == "evidence":
+        return [re.sub(r'^["“](.*)["”]$', r"\1", entry) for entry in entries]
+    return entries
+
+
+def _write_section(name: str, value: Any) -> str:
+    if name == "one_liner":
+        text = "\\" + value if re.match(r"[-*•>] |\\", value) else value
+        return markdown.escape(text)
+    if name == "decision":
+        return markdown.escape(value)
+    quote = '"' if name == "evidence" else ""
+    return "\n".join("- " + markdown.escape(quote + one_line(entry) + quote) for entry in value)
+
+
+def _replace_section(sections: list[Section], name: str, value: Any) -> None:
+    found = [section for section in sections if _field(section) == name]
+    if name == "one_liner" and not found and (holder := _holder(sections)):
+        holder.body = _first_paragraph(holder)[1]
+    level = next((section.level for section in sections if _field(section)), 1)
+    new = Section(_HEADINGS[name], level, f"{'#' * level} {_HEADINGS[name]}", _write_section(name, value))
+    at = sections.index(found[0]) if found else len(sections)
+    sections[:] = [section for section in sections if _field(section) != name]
+    if value:
+        sections.insert(at, replace(found[0], body=new.body) if found else new)

@@ -1,0 +1,182 @@
+"""The payload: the one form in which every entry point proposes a note."""
+
+from typing import Annotated, Any, Literal, Self
+
+from pydantic import (
+    AfterValidator,
+    AliasChoices,
+    BaseModel,
+    BeforeValidator,
+    ConfigDict,
+    Field,
+    TypeAdapter,
+    ValidationError,
+    model_validator,
+)
+
+from lingxi_hooks.errors import LingxiError
+from lingxi_hooks.memory import keys
+from lingxi_hooks.memory.note import ONE_LINER_BYTES, STATED, Note, one_line, printable, union, wording
+
+MOST_PAYLOADS = 10_000
+
+Scope = Literal["project", "share", "local", "personal"]
+Kind = Literal["preference", "constraint", "anti_pattern", "review_tendency", "heuristic"]
+ContentType = Literal[
+    "preference",
+    "decision",
+    "domain",
+    "business",
+    "organization",
+    "heuristic",
+    "pattern",
+    "constraint",
+    "troubleshooting",
+]
+Action = Literal["create", "merge_into_existing", "supersede", "skip_as_not_durable"]
+Layer = Literal["L0", "L1", "L0+L1"]
+Timing = Literal["pre", "post", "both"]
+Score = Literal[0, 1, 2, 3]
+
+
+def _filled(text: str) -> str:
+    if not wording(text):
+        raise ValueError("must not be empty")
+    return text
+
+
+def _fits(text: str) -> str:
+    if len(text.encode()) > ONE_LINER_BYTES:
+        raise ValueError(f"must fit a brief: at most {ONE_LINER_BYTES:,} bytes; make one note per rule")
+    return text
+
+
+Line = Annotated[str, Field(max_length=4000), AfterValidator(one_line)]
+Prose = Annotated[str, Field(max_length=20_000), AfterValidator(printable)]
+Required = Annotated[Line, AfterValidator(_filled)]
+Lines = Annotated[
+    list[Line],
+    Field(max_length=50),
+    BeforeValidator(lambda value: [value] if isinstance(value, str) else value),
+    AfterValidator(lambda lines: [line for line in lines if line]),
+]
+_Aliased = BeforeValidator(lambda name: keys.CONTENT_TYPE_ALIASES.get(str(name), name))
+
+
+class ValueScores(BaseModel):
+    decision_gain: Score
+    reusability: Score
+    trigger_clarity: Score
+    verifiability: Score
+    stability: Score
+
+    @property
+    def passes(self) -> bool:
+        return sum(self.model_dump().values()) >= 8 and self.trigger_clarity >= 1 and self.stability >= 1
+
+
+class Payload(BaseModel):
+    """A scene, the principles that could apply, and the choice that the human made."""
+
+    model_config = ConfigDict(extra="forbid")
+
+    scene: Required = Field(description="The situation in which the judgment applies")
+    choice: Required = Field(description="What the human chose")
+    one_liner: Annotated[Required, AfterValidator(_fits)] = Field(description="The rule, in one sentence")
+    source: Literal["remember", "heartbeat", "init", "choice", "import"]
+
+    alternatives: Lines = Field([], validation_alias=AliasChoices("alternatives", "principles"))
+    rationale: Prose = ""
+    evidence: Lines = Field([], description="The human's own words, copied exactly")
+    counter_signals: Lines = Field([], description="When the rule does not apply")
+    content_type: Annotated[ContentType, _Aliased] | None = None
+    pattern_hint: Line = ""
+    pattern_confidence: Annotated[float, BeforeValidator(keys.confidence)] | None = None
+    confidence: Annotated[float, BeforeValidator(keys.confidence)] = STATED
+
+    value_scores: ValueScores | None = None
+    durability_reason: Line = ""
+    layer: Layer | None = None
+    l0_one_liner: Line = Field("", description="The concrete fact")
+    l1_one_liner: Line = Field("", description="The principle behind it")
+
+    title: Line = ""
+    kind: Kind | None = Field(None, validation_alias=AliasChoices("kind", "suggested_storage_kind"))
+    decision: Prose = ""
+    category: Line = ""
+    tags: Lines = []
+    scope: Scope | None = None
+
+    when_to_load: Lines = []
+    examples: Lines = Field([], description="About 14 requests where the rule applies, most in other words")
+    paths: Lines = Field([], description="Gitignore-style globs, from the repository's root")
+    always: bool = Field(False, description="True only where it bears on every turn, as tone does")
+    recipients: Lines = []
+    timing: Timing = "pre"
+
+    action: Action = "create"
+    target: Line = Field("", description="The id of the note to merge into or supersede")
+
+    @model_validator(mode="before")
+    @classmethod
+    def _null_is_absent(cls, data: Any) -> Any:
+        return {key: value for key, value in data.items() if value is not None} if isinstance(data, dict) else data
+
+    @model_validator(mode="after")
+    def _has_target(self) -> Self:
+        if self.action in ("merge_into_existing", "supersede") and not self.target:
+            raise ValueError(f"`{self.action}` needs a `target`")
+        return self
+
+    @classmethod
+    def of_words(cls, text: str, **fields: Any) -> "Payload":
+        """A rule in someone's own words, with nothing added."""
+        return validate([{"scene": text, "choice": text, "one_liner": text, "source": "remember", **fields}])[0]
+
+    def note(self) -> Note:
+        rule = wording(self.one_liner)
+        told = self.decision or "\n\n".join(
+            part for part in (self.choice, self.rationale) if part and wording(part) != rule
+        )
+        layers = [
+            f"{label}: {line}"
+            for label, line in (("Fact", self.l0_one_liner), ("Principle", self.l1_one_liner))
+            if line and wording(line) != rule
+        ]
+        same = ("one_liner title category source confidence always timing paths tags evidence alternatives "
+                "counter_signals")  # fmt: skip
+        return Note(
+            **self.model_dump(include=set(same.split())),
+            kind=self.kind or "",
+            content_type=self.content_type or "",
+            layer=self.layer or "",
+            pattern_hint=self.pattern_hint if (self.pattern_confidence or 1) > 0.5 else "",
+            decision="\n\n".join([told, *layers]).strip(),
+            when_to_load=self.when_to_load or [scene for scene in [self.scene] if wording(scene) != rule],
+            recipients=keys.READERS["recipients"](self.recipients),
+            examples=union(self.examples),
+        )
+
+
+def explain(error: ValidationError, subject: str) -> str:
+    """Every fault, one to a line, without the values: they may hold a secret."""
+    lines = []
+    for fault in error.errors():
+        where = " ".join(str(part + 1 if isinstance(part, int) else part) for part in fault["loc"])
+        lines.append(f"{subject} {where}".strip() + ": " + fault["msg"].removeprefix("Value error, "))
+    return "\n".join(lines)
+
+
+def validate(data: Any) -> list[Payload]:
+    """One payload, a list, or `{"payloads": [...]}`. All errors are raised at once."""
+    if isinstance(data, dict):
+        data = data.get("payloads", [data])
+    try:
+        payloads = TypeAdapter(list[Payload]).validate_python(data)
+    except ValidationError as error:
+        raise LingxiError(
+            f"Nothing was written. Correct these (`lingxi write --schema` shows the form):\n{explain(error, 'payload')}"
+        ) from None
+    if not 0 < len(payloads) <= MOST_PAYLOADS:
+        raise LingxiError(f"Send from 1 to {MOST_PAYLOADS:,} payloads at a time.")
+    return payloads

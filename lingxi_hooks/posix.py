@@ -1,0 +1,100 @@
+"""Every POSIX-only call: locks, detached processes and process groups."""
+
+from __future__ import annotations
+
+import fcntl
+import os
+import sys
+import time
+
+from lingxi_hooks.errors import LingxiError
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from subprocess import CompletedProcess
+
+
+class BusyError(LingxiError):
+    """Another process holds the lock."""
+
+
+class Lock:
+    """An exclusive file lock, which the kernel frees when its holder dies."""
+
+    def __init__(self, path: str, wait: float = 60) -> None:
+        self.path = path
+        self.wait = wait
+
+    def __enter__(self) -> Lock:
+        os.makedirs(os.path.dirname(self.path), exist_ok=True)
+        self.fd = os.open(self.path, os.O_RDWR | os.O_CREAT, 0o600)
+        deadline = time.monotonic() + self.wait
+        while True:
+            try:
+                fcntl.flock(self.fd, fcntl.LOCK_EX | fcntl.LOCK_NB)
+                return self
+            except BlockingIOError:
+                if time.monotonic() >= deadline:
+                    os.close(self.fd)
+                    raise BusyError(f"Another lingxi process holds {self.path}. Try again shortly.") from None
+                time.sleep(0.005)
+
+    def __exit__(self, *exception: object) -> None:
+        os.close(self.fd)
+
+
+def detach(lock_path: str, module: str, *arguments: str) -> bool:
+    """Start `python -m module` in the background, unless the lock is held.
+
+    The child inherits the lock, so simultaneous callers start one process. It gets a session of its own
+    and no stream of ours: a host waits for a hook's pipes to close.
+    """
+    try:
+        with Lock(lock_path, wait=0) as lock:
+            os.set_inheritable(lock.fd, True)
+            streams = [(os.POSIX_SPAWN_OPEN, fd, os.devnull, os.O_RDWR, 0) for fd in range(3)]
+            # -P keeps the repository, which is not trusted, off the import path.
+            command = [sys.executable, "-P", "-m", module, *arguments]
+            os.posix_spawn(sys.executable, command, os.environ, file_actions=streams, setsid=True)
+    except BusyError:
+        return False
+    return True
+
+
+def run_contained(
+    command: list[str], text: str, *, cwd: str, env: dict[str, str], timeout: float
+) -> CompletedProcess[str]:
+    """Run a command so that neither it nor its children outlive this call, even if we are killed.
+
+    A shell leads the command's process group and kills the group when its input, which only we hold, closes.
+    """
+    import subprocess
+    from tempfile import TemporaryFile
+
+    with (
+        TemporaryFile() as output,
+        TemporaryFile() as errors,
+        subprocess.Popen(
+            ["/bin/sh", "-c", "read _; kill -KILL 0"],
+            stdin=subprocess.PIPE,
+            stdout=subprocess.DEVNULL,
+            stderr=subprocess.DEVNULL,
+            process_group=0,
+        ) as leader,
+    ):
+        # Files, not pipes: a child that keeps them open cannot hold us up.
+        code = subprocess.run(
+            command,
+            input=text.encode(),
+            stdout=output,
+            stderr=errors,
+            cwd=cwd,
+            env=env,
+            timeout=timeout,
+            process_group=leader.pid,
+        ).returncode
+        output.seek(0)
+        errors.seek(0)
+        return subprocess.CompletedProcess(
+            command, code, output.read().decode(errors="replace"), errors.read().decode(errors="replace")
+        )

@@ -1,0 +1,1 @@
+"""Finding the notes that matter to a turn, and delivering each once."""

@@ -1,0 +1,151 @@
+"""Bringing the index up to date. The hook imports this only when a file has changed."""
+
+import json
+import os
+import re
+import sqlite3
+import sys
+from contextlib import closing, suppress
+from dataclasses import asdict, replace
+from typing import Any
+
+from lingxi_hooks.errors import LingxiError
+from lingxi_hooks.files import read_text, remove, temporary, write_text
+from lingxi_hooks.memory import notefile
+from lingxi_hooks.memory.globs import compile_globs
+from lingxi_hooks.memory.note import Note
+from lingxi_hooks.memory.overlay import read_overlay
+from lingxi_hooks.memory.scan import LINK, Stamps
+from lingxi_hooks.memory.standing import Claim, states
+from lingxi_hooks.place import FOLDERS, TRACKED, Place
+from lingxi_hooks.recall.index import Index, fingerprint, index_path, open_index
+from lingxi_hooks.recall.terms import Analyzer
+from lingxi_hooks.redact import redact
+
+_HOOK_SETTINGS = {"threshold", "max_notes", "brief_bytes", "recipient", "interval_minutes"}
+_HOST_TAG = re.compile(r"<(/?(?:system|developer|assistant|user|human|hook)(?:[-_][\w-]*)?)>")
+
+
+def refresh(place: Place, old: Index, stamps: Stamps, gone: list[int], new: list[tuple[str, str]]) -> Index:
+    """A changed copy of the index, saved where the state can be written."""
+    db = sqlite3.connect(":memory:")
+    old.db.backup(db)
+    for table in ("notes", "documents", "globs"):
+        db.executemany(f"DELETE FROM {table} WHERE row = ?", [(row,) for row in gone])
+    db.executemany("DELETE FROM search WHERE rowid = ?", [(row * sign,) for row in gone for sign in (1, -1)])
+    analyzer = Analyzer()
+    for path, scope in sorted(new, key=lambda file: (FOLDERS.index(file[1]), len(file[0]), file[0])):
+        _add(db, place, analyzer, path, scope, stamps[scope][path])
+    db.execute("DELETE FROM overlays")
+    db.executemany("INSERT INTO overlays VALUES (?, ?)", stamps["overlay"].items())
+    _settle(db)
+
+    config = fingerprint(stamps["config"])
+    meta = {
+        "fingerprint": fingerprint(stamps),
+        "config": config,
+        "settings": old.settings if old.meta["config"] == config else _settings(place, stamps),
+        "waiting": db.execute("SELECT count(*) FROM notes WHERE waiting AND state != 'superseded'").fetchone()[0],
+        "size": db.execute("SELECT count(*) FROM search").fetchone()[0],
+    }
+    db.execute("UPDATE meta SET json = ?", (json.dumps(meta),))
+    db.commit()
+    with suppress(OSError, sqlite3.OperationalError, LingxiError):
+        _save(place, db)
+        _write_contents(place, db)
+    return Index(db)
+
+
+def _settings(place: Place, stamps: Stamps) -> dict[str, Any]:
+    """What the user or the repository set for the hook, which cannot afford to parse TOML."""
+    if not stamps["config"]:
+        return {}
+    from lingxi_hooks import config
+
+    return config.load(place, environment=False).model_dump(include=_HOOK_SETTINGS, exclude_defaults=True)
+
+
+def _add(db: sqlite3.Connection, place: Place, analyzer: Analyzer, path: str, scope: str, stamp: int) -> None:
+    insert = "INSERT INTO notes(path, scope, stamp) VALUES (?, ?, ?)"
+    row = db.execute(insert, (os.fsencode(path), scope, stamp)).lastrowid or 0
+    try:
+        note, globs = _read(db, place, path, scope, stamp)
+    except (LingxiError, OSError) as error:
+        db.execute("INSERT INTO documents VALUES (?, NULL, ?)", (row, str(error).encode(errors="replace").decode()))
+        return
+    card = {
+        name: getattr(note, name)
+        for name in ("confidence", "kind", "content_type", "scope", "always", "recipients", "timing")
+    } | {"text": _HOST_TAG.sub(r"‹\1›", redact(note.one_liner)), "has_paths": bool(note.paths)}
+    db.execute(
+        "UPDATE notes SET id = ?, card = ?, standing = ?, always = ?, waiting = ? WHERE row = ?",
+        (note.id, json.dumps(card), json.dumps(Claim.of(note)), note.always, bool(note.overlay.review), row),
+    )
+    db.execute("INSERT INTO documents VALUES (?, ?, NULL)", (row, json.dumps(asdict(note))))
+    db.executemany("INSERT INTO globs VALUES (?, ?, ?, ?)", [(row, *glob) for glob in globs])
+    own = [note.one_liner, note.title, *note.when_to_load, " ".join(note.tags + note.paths)]
+    columns = ("\n".join(" ".join(analyzer.terms(line)) for line in lines) for lines in (own, note.examples))
+    db.execute("INSERT INTO search(rowid, own, examples) VALUES (?, ?, ?)", (-row, *columns))
+
+
+def _read(
+    db: sqlite3.Connection, place: Place, path: str, scope: str, stamp: int
+) -> tuple[Note, list[tuple[str, str, bool]]]:
+    if stamp == LINK:
+        raise LingxiError(f"{path} is a link, and links in a repository are not followed. Use the file itself.")
+    note = notefile.read(place, path, scope)
+    # Numbered ids repeat between a project and a shared folder, and a copied file keeps its id.
+    scopes = TRACKED if scope in TRACKED else (scope, scope)
+    if db.execute("SELECT 1 FROM notes WHERE id = ? AND scope IN (?, ?)", (note.id, *scopes)).fetchone():
+        own_id = notefile.file_id(place, path, scope)
+        note = replace(note, id=own_id, overlay=read_overlay(place, own_id))
+    try:
+        return notefile.overlaid(note), compile_globs(note.paths)
+    except LingxiError as error:
+        raise LingxiError(f"{path}: {error}.") from None
+
+
+def _settle(db: sqlite3.Connection) -> None:
+    rows = db.execute("SELECT row, state, standing FROM notes WHERE id NOT NULL ORDER BY row").fetchall()
+    for (row, was, _), state in zip(rows, states([Claim(*json.loads(row[2])) for row in rows]), strict=True):
+        if state != was:
+            db.execute("UPDATE notes SET state = ?, live = ? WHERE row = ?", (state, state == "live", row))
+        if (state == "live") != (was == "live"):
+            db.execute("UPDATE search SET rowid = -rowid WHERE rowid = ?", (row if was == "live" else -row,))
+
+
+def _save(place: Place, db: sqlite3.Connection) -> None:
+    place.prepare()
+    scratch = temporary(index_path(place))
+    try:
+        with closing(sqlite3.connect(scratch)) as file:
+            file.executescript("PRAGMA journal_mode = OFF; PRAGMA synchronous = OFF")
+            db.backup(file)
+        os.replace(scratch, index_path(place))
+    finally:
+        remove(scratch)
+
+
+def _write_contents(place: Place, db: sqlite3.Connection) -> None:
+    """INDEX.md, for people; only where git is told to ignore it."""
+    if "memory/INDEX.md" not in read_text(place.in_tree(".lingxi", ".gitignore")).split():
+        return
+    path = place.in_tree(".lingxi", "memory", "INDEX.md")
+    lines = [
+        "# Memory index",
+        "",
+        "Generated from the notes; edit those.",
+        "",
+        "| Note | Scope | Rule |",
+        "|---|---|---|",
+    ]
+    query = "SELECT id, scope, path, card FROM notes WHERE live AND scope != 'personal' ORDER BY scope DESC, id"
+    for note_id, scope, file, card in db.execute(query):
+        link = os.fsdecode(file).removeprefix(os.path.dirname(path) + "/")
+        rule = re.sub(r"([|<\[])", r"\\\1", json.loads(card)["text"])
+        lines.append(f"| [{note_id}](<{link}>) | {scope} | {rule} |")
+    write_text(path, "\n".join(lines) + "\n", durable=False)
+
+
+if __name__ == "__main__":
+    open_index(Place(sys.argv[1]), patient=True)

@@ -1,0 +1,44 @@
+"""What kind of turn a prompt opens."""
+
+from __future__ import annotations
+
+from lingxi_hooks.hosts.prompts import command, is_machine_made
+from lingxi_hooks.recall.terms import STOP_WORDS, words
+
+# Skills that fetch their own notes, and commands of the hosts whose arguments are no work.
+_QUIET_COMMANDS = frozenset(
+    """remember init task vet inbox add-dir agents approvals clear compact config context cost diff doctor
+    effort exit export feedback help hooks login logout mcp memory model new permissions plugin quit rename
+    resume review rewind skills status theme usage""".split()  # noqa: SIM905
+)
+_SOCIAL = frozenset(
+    """afternoon agreed ah ahead alright amazing appreciate appreciated approved awesome back better brb
+    brilliant bye carry cheers continue cool correct day done evening exactly excellent fine go going good
+    goodbye great haha hello help helpful hey hi hm hmm hold job k keep kk later lgtm lol look looks lot love
+    lovely makes many mate mind morning nah neat never nevermind next nice night nope np nvm off oh one
+    perfect proceed resume retry right sec see sense sorry sounds stop super sure sweet thank thanks thx today
+    tomorrow try ty understood wait weekend wonderful work worked works wow y yay yeah yep yes yup
+    n""".split()  # noqa: SIM905
+)
+_SOCIAL_CHARACTERS = "好的谢多感你您继续嗯哦行可以对是收到明白辛苦了啦吧啊呀"
+_SOCIAL_CHARACTERS += "哈不错没问题再见拜早上晚安太棒很非常就这样先请接着做"
+
+
+def request(prompt: str) -> str:
+    """The text to search with, or "" if the turn is no repository work."""
+    if is_machine_made(prompt):
+        return ""
+    name, arguments = command(prompt)
+    if name in _QUIET_COMMANDS:
+        return ""
+    text = arguments if name else prompt
+    return "" if is_chatter(text) else text
+
+
+def is_chatter(text: str) -> bool:
+    """Thanks, greetings and "go on": nothing is left once the social words are gone."""
+    if len(text) > 200:
+        return False
+    if not text.isascii():
+        text = "".join(character for character in text if character not in _SOCIAL_CHARACTERS)
+    return all(word in _SOCIAL or word in STOP_WORDS or word.isdigit() for word in words(text))

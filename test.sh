@@ -1,0 +1,30 @@
+#!/bin/sh
+# Run the tests. Installs what they need into .venv and .cache. Arguments go to pytest.
+set -eu
+cd -- "$(dirname -- "$0")"
+venv=${VENV:-.venv}
+
+sh scripts/environment.sh "$venv" -e '.[dev]'
+if command -v npm >/dev/null; then
+    mkdir -p .cache/clients
+    cp tests/support/package.json .cache/clients/
+    npm install --prefix .cache/clients --ignore-scripts --no-audit --no-fund --silent
+else
+    echo "npm is not on PATH, so the tests with the real clients are skipped."
+fi
+
+# Where the system allows it, the tests see no network but loopback.
+offline() { "$@"; }
+for flags in -n -rn; do
+    if unshare $flags "$venv/bin/python" tests/support/offline.py true 2>/dev/null; then
+        offline() { unshare $flags "$venv/bin/python" tests/support/offline.py "$@"; }
+        break
+    fi
+done
+
+if [ $# -gt 0 ]; then
+    offline "$venv/bin/python" -m pytest "$@"
+else
+    "$venv/bin/python" -m pytest -q -n 2 -m packaging
+    offline "$venv/bin/python" -m pytest -q -n auto --maxprocesses 6 -m 'not packaging'
+fi
