@@ -23,7 +23,9 @@ def tools(tmp_path_factory):
 @pytest.fixture(scope="session", autouse=True)
 def _no_real_home(tmp_path_factory, tools):
     """No test sees the machine's home folder, keys or clients."""
-    with mock.patch.dict(os.environ, {"HOME": str(tmp_path_factory.mktemp("home")), "PATH": str(tools)}, clear=True):
+    kept = {name: value for name, value in os.environ.items() if name.startswith("PYTEST_") or name == "CI"}
+    kept |= {"HOME": str(tmp_path_factory.mktemp("home")), "PATH": str(tools)}
+    with mock.patch.dict(os.environ, kept, clear=True):
         yield
 
 

@@ -10,7 +10,6 @@ from lingxi_hooks import config
 from lingxi_hooks.capture import quotes
 from lingxi_hooks.capture.intake import Proposal, submit
 from lingxi_hooks.files import read_log, read_state, remove
-from lingxi_hooks.memory.note import Note, wording
 from lingxi_hooks.memory.payload import Payload
 from lingxi_hooks.memory.secrets import scrub
 from lingxi_hooks.place import Place
@@ -72,7 +71,7 @@ def write(library: Library, payloads: list[Payload], *, by_agent: bool) -> list[
         proposals = [Proposal(payload, "user") for payload in payloads]
     outcomes = submit(library, proposals, config.load(library.place).autonomy)
     for path in Path(library.place.at("queue", "remember")).glob("*.json"):
-        if is_kept(read_state(path).get("text", ""), [o.note for o in outcomes if o.note.active]):
+        if quotes.is_kept(read_state(path).get("text", ""), [o.note for o in outcomes if o.note.active]):
             remove(path)
     results = []
     for outcome in outcomes:
@@ -80,10 +79,3 @@ def write(library: Library, payloads: list[Payload], *, by_agent: bool) -> list[
         neighbours = [{"id": note.id, "one_liner": scrub(note.one_liner)} for note in near if note.active]
         results.append(outcome.public() | {"neighbours": neighbours[:3]})
     return results
-
-
-def is_kept(request: str, notes: list[Note]) -> bool:
-    """Whether one of the notes quotes this request to remember."""
-    words = wording(scrub(request))
-    found = (quote for note in notes for quote in note.evidence if wording(quote) in words)
-    return any(quotes.is_substantial(quote) or wording(quote) == words for quote in found)

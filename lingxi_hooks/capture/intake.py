@@ -4,7 +4,7 @@ import time
 from dataclasses import dataclass, field, replace
 from typing import Any, Literal
 
-from lingxi_hooks.capture import news
+from lingxi_hooks.capture import news, quotes
 from lingxi_hooks.capture.trigger import note_work
 from lingxi_hooks.errors import LingxiError
 from lingxi_hooks.memory import lifecycle
@@ -106,6 +106,10 @@ class _Intake:
             return Outcome("skipped", note, payload.durability_reason or "not durable")
         if payload.value_scores and not payload.value_scores.passes and not proposal.explicit:
             return Outcome("skipped", note, "its value scores are too low")
+        if proposal.verbatim and proposal.conversation:
+            fulfilled = [other for other in self.notes.values() if proposal.conversation in other.overlay.conversations]
+            if quotes.is_kept(" ".join(note.evidence), fulfilled):
+                return Outcome("skipped", note, "the agent has stored it meanwhile")
         twin = self.notes.get(self.by_wording.get(wording(note.one_liner), ""))
         if twin and proposal.trust == "user" and payload.scope == "personal" and twin.tracked:
             twin = None  # wanted in other repositories too
@@ -121,9 +125,8 @@ class _Intake:
         return self._restate(proposal, note, known) if known else self._create(proposal, note)
 
     def _raw_text_of(self, note: Note) -> Note | None:
-        quotes = [wording(quote) for quote in note.evidence]
         raw = (other for other in self.notes.values() if other.overlay.verbatim and other.status == "active")
-        return next((other for other in raw if any(q in wording(" ".join(other.evidence)) for q in quotes)), None)
+        return next((other for other in raw if quotes.is_kept(" ".join(other.evidence), [note])), None)
 
     def _placement(self, proposal: Proposal) -> tuple[str, Overlay]:
         """The folder for a new note, and what the inbox should know of it."""

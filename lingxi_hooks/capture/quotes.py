@@ -2,7 +2,8 @@
 
 import re
 
-from lingxi_hooks.memory.note import wording
+from lingxi_hooks.memory.note import Note, wording
+from lingxi_hooks.memory.secrets import scrub
 from lingxi_hooks.recall.terms import STOP_WORDS, words
 from lingxi_hooks.redact import MARK
 
@@ -26,3 +27,10 @@ def holds(stretches: list[str], quote: str) -> bool:
 def is_substantial(quote: str) -> bool:
     found = words(quote.replace(MARK, ""))
     return len(found) >= 2 and any(word not in STOP_WORDS for word in found) and len(quote.encode()) >= 6
+
+
+def is_kept(request: str, notes: list[Note]) -> bool:
+    """Whether one of the notes quotes this request to remember."""
+    asked = wording(scrub(request))
+    found = (quote for note in notes for quote in note.evidence if wording(quote) in asked)
+    return any(is_substantial(quote) or wording(quote) == asked for quote in found)

@@ -6,7 +6,7 @@ import time
 from contextlib import suppress
 from pathlib import Path
 
-from lingxi_hooks.capture import agents
+from lingxi_hooks.capture import quotes
 from lingxi_hooks.capture.progress import Progress, key_of, stamp_of
 from lingxi_hooks.config import Config
 from lingxi_hooks.errors import LingxiError
@@ -97,7 +97,7 @@ def unread(conversation: Conversation, place: Place, config: Config, seen: set[s
 
 def _is_about_the_memory(turn: Turn, notes: list[Note]) -> bool:
     if turn.skill == "remember":
-        return agents.is_kept(turn.text, notes)
+        return quotes.is_kept(turn.text, notes)
     return turn.skill in ("inbox", "init") or bool(re.search(r"(?i)(?<![\w/.-])lingxi(?![\w/-])", turn.text))
 
 

@@ -40,7 +40,10 @@ def mcp() -> None:
     """Serve the memory over MCP, on standard input and output."""
     from lingxi_hooks.cli.server import server
 
-    server.run()
+    try:
+        server.run()
+    except* BrokenPipeError:  # the host has gone
+        pass
 
 
 def run(arguments: list[str]) -> int:

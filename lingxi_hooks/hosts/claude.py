@@ -66,7 +66,7 @@ class Reader:
         self.conversation.recognised = True
         if results:
             self._beside_a_tool(record, results[0])
-        elif _from_human(record) and record.get("rowSource") not in ("harness", "local"):
+        elif _from_human(record) and record.get("rowSource") != "harness":
             self._prompt(record, "\n".join(texts(content)))
 
     def _prompt(self, record: Record, text: str) -> None:

@@ -81,7 +81,7 @@ class Registration:
                 write_text(path.resolve(), text)
                 continue
             path.unlink(missing_ok=True)
-            for folder in path.parents[:3]:
+            for folder in path.parents[:4]:
                 if folder in (Path(self.place.root), Path.home()) or any(folder.iterdir()):
                     break
                 folder.rmdir()
@@ -119,16 +119,20 @@ class Registration:
 
     def _skills(self, wanted: bool) -> None:
         base, home = (".claude", claude.home()) if self.host == "claude" else (".agents", Path.home() / ".agents")
-        for name, text in skills.packaged().items():
+
+        def path(alias: str, name: str = "SKILL.md") -> Path:
+            return self._path(f"{base}/skills/{alias}/{name}", home / "skills" / alias / name)
+
+        for skill in skills.packaged():
             # Never in the place of the host's /init, or of a skill that the user has under that name.
-            aliases = [name, f"lingxi-{name}"][name == "init" :]
-            paths = {a: self._path(f"{base}/skills/{a}/SKILL.md", home / f"skills/{a}/SKILL.md") for a in aliases}
-            free = [alias for alias, path in paths.items() if not path.exists() or skills.is_ours(path)]
+            aliases = [skill.name, f"lingxi-{skill.name}"][skill.name == "init" :]
+            free = [alias for alias in aliases if not path(alias).exists() or skills.is_ours(path(alias))]
             for alias in free:
-                if wanted and alias == free[0]:
-                    self.changes[paths[alias]] = skills.installed(text, name, alias)
-                elif paths[alias].exists():
-                    self.changes[paths[alias]] = None
+                for name, text in skills.files(skill, alias, self.host).items():
+                    if wanted and alias == free[0]:
+                        self.changes[path(alias, name)] = text
+                    elif path(alias, name).exists():
+                        self.changes[path(alias, name)] = None
 
 
 def _without_ours(group: Settings) -> Settings | None:

@@ -96,7 +96,6 @@ class CodexClient:
         settings = [
             "agents.enabled=false",
             "skills.include_instructions=false",
-            "model_instructions_file=system.md",
             'web_search="disabled"',
             'model_reasoning_effort="low"',
             "notify=[]",
@@ -107,12 +106,13 @@ class CodexClient:
             *(part for feature in features.split() for part in ("--disable", feature)),
             *(part for setting in settings for part in ("-c", setting)),
             *(("-m", self.config.model) if self.config.model else ()),
-            *("--output-schema", "schema.json", "-o", "answer.json", "-"),
+            *("--output-schema", "schema.json", "-o", "answer.json"),
         ]
         with TemporaryDirectory(prefix="lingxi-") as folder:
             Path(folder, "system.md").write_text(request.system, "utf-8")
             Path(folder, "schema.json").write_text(json.dumps(request.schema), "utf-8")
             Path(folder, "answer.json").touch()
+            command += ["-c", f"model_instructions_file={json.dumps(f'{folder}/system.md', ensure_ascii=False)}", "-"]
             done = _run(command, request.text, folder, self.config.timeout_seconds)
             answer = Path(folder, "answer.json").read_text("utf-8", "replace")
         events = {event.get("type"): event for event in _objects(done.stdout)}

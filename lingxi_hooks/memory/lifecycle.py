@@ -78,10 +78,7 @@ def settle(writer: Writer, note: Note, scope: str, notes: dict[str, Note], *, qu
         fields["evidence"] = note.evidence
     else:  # what is published already stays so
         fields["evidence"] = notefile.read(writer.place, note.path, note.scope).evidence if note.tracked else []
-    if scope == note.scope:
-        note = writer.change(note, "confirm", **fields)
-    else:
-        note = writer.move(note, scope, **fields)
+    note = writer.change(note, "confirm", **fields) if scope == note.scope else writer.move(note, scope, **fields)
     note = writer.annotate(note, review="", destination="", examples=[], evidence=[], confidence=0)
     retire(writer, note, notes, by_user=note.tracked)
     return note

@@ -69,7 +69,7 @@ def dump_front(front: dict[str, Any]) -> str:
 
 def split_sections(text: str) -> list[Section]:
     """The text cut at its headings; one inside a code block or a quotation is none."""
-    lines = [line + "\n" for line in text.split("\n")]
+    lines = [line + "\n" for line in re.split(r"\r\n?|\n", text)]
     tokens = BLOCKS.parse(text)
     sections, start = [Section("", 0, "", "")], 0
     for at, token in enumerate(tokens):

@@ -39,7 +39,7 @@ def rank(index: Index, text: str, root: str, recipients: tuple[str, ...], previo
         signals = {"words": len(shared) / math.sqrt(len(terms) + 8), "path": float(rule.row in covered)}
         if rule.is_for(recipients):
             matches.append(Match(rule, min(sum(signals.values()), 1), signals, shared))
-    return sorted(matches, key=lambda match: -match.score)
+    return sorted(matches, key=lambda match: -sum(match.signals.values()))
 
 
 def choose(index: Index, matches: list[Match]) -> list[Match]:

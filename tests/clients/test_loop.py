@@ -35,6 +35,9 @@ def test_remember_stores_a_note_through_mcp(world, clients, host, folder):
     world.cli("install")
     world.file("src/app.py", "")
     script = [tool(host, "write", payloads=[MONEY.payload()])]
+    if host == "codex":  # it waits for a slow server only because the skill says that it needs it
+        launcher = world.home / ".lingxi/bin/lingxi"
+        launcher.write_text(launcher.read_text().replace("exec", "sleep 2; exec", 1))
 
     first, second = clients.talk(host, skill(host, "remember", MONEY.quote), script=script, cwd=world.repo / folder)
 

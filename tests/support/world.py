@@ -68,7 +68,8 @@ class World:
             "GIT_CONFIG_NOSYSTEM": "1",
         }
         (self.home / ".gitconfig").write_text(
-            '[user]\nname = test\nemail = test@example.com\n[init]\ndefaultBranch = main\n[protocol "file"]\nallow = always\n'
+            "[user]\nname = test\nemail = test@example.com\n[init]\ndefaultBranch = main\n"
+            '[protocol "file"]\nallow = always\n'
         )
         (self.bin / "lingxi").symlink_to(Path(sys.executable).with_name("lingxi"))
         self.git("init", "-q")

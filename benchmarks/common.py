@@ -1,0 +1,64 @@
+"""What the benchmarks share: scratch worlds, the evaluation notes, and a table."""
+
+import json
+import os
+import random
+import re
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any
+from unittest import mock
+
+from tests.support.world import World, system_tools
+
+DATA = Path(__file__).parent / "data"
+REPOSITORIES = sorted(path.name for path in (DATA / "retrieval").iterdir() if path.is_dir())
+
+
+def rows(path: Path) -> list[dict[str, Any]]:
+    return [json.loads(line) for line in path.read_text("utf-8").splitlines()]
+
+
+def notes_of(repository: str) -> list[dict[str, Any]]:
+    return rows(DATA / "retrieval" / repository / "notes.jsonl")
+
+
+@contextmanager
+def scratch_world() -> Iterator[World]:
+    with TemporaryDirectory(prefix="lingxi-benchmark-") as folder:
+        world = World(Path(folder, "world"), system_tools(Path(folder, "tools")))
+        with mock.patch.dict(os.environ, world.env, clear=True):
+            yield world
+            world.settle()
+
+
+def add_note(world: World, note: dict[str, Any], name: str = "", **keys: Any) -> Path:
+    kept = {key: note[key] for key in ("title", "content_type", "when_to_load", "paths")}
+    path: Path = world.note(name or note["id"], note["one_liner"], note["examples"], **kept | keys)
+    return path
+
+
+def fill(world: World, size: int) -> None:
+    """A store of any size: the evaluation notes, then copies with half of their longer words made new."""
+    originals = [note for repository in REPOSITORIES for note in notes_of(repository)]
+    chance = random.Random(0)
+    for number in range(size):
+        copy, at = divmod(number, len(originals))
+        note, tail = dict(originals[at]), "".join(chr(97 + int(digit)) for digit in str(copy))
+
+        def vary(text: str, tail: str = tail) -> str:
+            return re.sub(r"[a-z]{5,}", lambda word: word[0] + tail * (chance.random() < 0.5), text)
+
+        if copy:
+            note["one_liner"], note["examples"] = vary(note["one_liner"]) + tail, list(map(vary, note["examples"]))
+            note["paths"] = [f"{tail}pkg/{path}" for path in note["paths"]]
+        add_note(world, note, f"MEM-{number}")
+
+
+def table(header: list[str], lines: list[list[object]]) -> None:
+    cells = [[f"{cell:.2f}" if isinstance(cell, float) else str(cell) for cell in line] for line in lines]
+    for line in (header, ["---"] * len(header), *cells):
+        print("| " + " | ".join(line) + " |")
+    print()

@@ -1,0 +1,86 @@
+"""The registered hook commands against a bare `python -c pass`, in the same run.
+
+python -m benchmarks.speed [SIZE ...]
+"""
+
+import json
+import os
+import statistics
+import subprocess
+import sys
+import time
+from collections.abc import Callable
+from typing import Any
+
+from benchmarks.common import DATA, REPOSITORIES, fill, rows, scratch_world, table
+from lingxi_hooks.hosts.launcher import hook_command
+from tests.support.world import World
+
+RUNS = 60
+PROMPTS = [
+    row["prompt"]
+    for repository in REPOSITORIES
+    for row in rows(DATA / "retrieval" / repository / "prompts.jsonl")
+    if row["slice"] != "chatter"
+][::4]
+
+
+def bare_python(world: World) -> str:
+    """An empty environment, so that no package's start-up file slows the baseline down."""
+    folder = world.folder / "bare"
+    if not folder.exists():
+        subprocess.run([sys.executable, "-m", "venv", "--without-pip", folder], check=True)
+    return str(folder / "bin/python")
+
+
+def seconds(world: World, command: list[str], data: str = "") -> float:
+    start = time.perf_counter()
+    subprocess.run(command, input=data.encode(), stdout=subprocess.PIPE, env=world.env, check=True)
+    return time.perf_counter() - start
+
+
+def ratio(world: World, event: Callable[[int], dict[str, Any]], runs: int = RUNS) -> float:
+    """Median against median, with the two commands taking turns."""
+    hook, bare = ["/bin/sh", "-c", hook_command("claude")], [bare_python(world), "-c", "pass"]
+    pairs = []
+    for run in range(runs):
+        data = json.dumps(event(run))
+        pairs.append((seconds(world, hook, data), seconds(world, bare)))
+    assert not world.errors(), world.errors()
+    return statistics.median(pair[0] for pair in pairs) / statistics.median(pair[1] for pair in pairs)
+
+
+def megabytes(world: World, command: list[str], data: str = "") -> float:
+    """Peak memory. A small process measures it, since a child starts with its parent's figure."""
+    code = "import os,sys; print(os.wait4(os.posix_spawnp(sys.argv[1], sys.argv[1:], os.environ), 0)[2].ru_maxrss)"
+    done = subprocess.run(
+        [sys.executable, "-IS", "-c", code, *command],
+        input=data.encode(),
+        capture_output=True,
+        env=world.env,
+        cwd=world.repo,
+    )
+    return int(done.stdout.split()[-1]) / (1e6 if sys.platform == "darwin" else 1e3)
+
+
+def measure(size: int) -> list[object]:
+    with scratch_world() as world:
+        fill(world, size)
+        world.cli("install")
+
+        def prompt(run: int) -> dict[str, Any]:
+            return world.payload("UserPromptSubmit", session=f"s{run // 5}", prompt=PROMPTS[run % len(PROMPTS)])
+
+        def after_an_edit(run: int) -> dict[str, Any]:
+            with (world.project / f"MEM-{run}.md").open("a") as file:
+                file.write("- one more example\n")
+            return prompt(run)
+
+        os.sync()
+        memory = megabytes(world, ["/bin/sh", "-c", hook_command("claude")], json.dumps(prompt(0)))
+        return [f"{size:,}", ratio(world, prompt), ratio(world, after_an_edit, 9), memory]
+
+
+if __name__ == "__main__":
+    sizes = [int(size) for size in sys.argv[1:]] or [100, 1000, 10_000]
+    table(["Notes", "Prompt", "Prompt after an edit", "Peak MB"], [measure(size) for size in sizes])

@@ -1,0 +1,77 @@
+import json
+import subprocess
+
+import pytest
+
+THEIRS = {
+    ".claude/settings.local.json": json.dumps(
+        {"permissions": {"allow": ["Bash(ls)"]}, "hooks": {"SessionStart": [{"hooks": [{"command": "echo hi"}]}]}}
+    ),
+    ".codex/hooks.json": json.dumps({"hooks": {"Stop": [{"hooks": [{"type": "command", "command": "true"}]}]}}),
+    ".codex/config.toml": '# mine\nmodel = "x"\n\n[mcp_servers.other]\ncommand = "y"\n',
+    ".mcp.json": json.dumps({"mcpServers": {"other": {"command": "y"}}}),
+    ".claude/skills/remember/SKILL.md": "my own skill",
+}
+
+
+def tree(folder):
+    files = (path for path in folder.rglob("*") if path.is_file() and not {".git", ".lingxi"} & set(path.parts))
+    return {str(path.relative_to(folder)): path.read_text() for path in files}
+
+
+def parsed(files):
+    return {name: json.loads(text) if name.endswith(".json") else text.strip() for name, text in files.items()}
+
+
+@pytest.mark.parametrize("existing", [{}, THEIRS], ids=["bare", "configured"])
+def test_install_repeats_safely_and_uninstall_undoes_it(world, existing):
+    for name, text in existing.items():
+        world.file(name, text)
+
+    said = world.cli("install").out
+    world.cli("remember", "Use uv")
+    installed = tree(world.repo)
+    world.cli("install")
+
+    assert tree(world.repo) == installed
+    assert all(words in said for words in ("Hooks need review", "Commit these", "Paid by"))
+    world.cli("uninstall")
+    assert parsed(tree(world.repo)) == parsed(existing)
+    assert len(world.notes()) == 1
+
+
+def test_a_skill_of_the_user_keeps_its_name(world):
+    world.file(".claude/skills/remember/SKILL.md", "my own skill")
+    world.cli("install", "--host", "claude")
+
+    assert "name: lingxi-remember" in tree(world.repo)[".claude/skills/lingxi-remember/SKILL.md"]
+    assert not (world.repo / ".codex").exists()
+
+
+def test_settings_that_cannot_be_read_change_nothing(world):
+    world.file(".codex/hooks.json", "{oops")
+    assert "hooks.json" in world.cli("install", code=1).err
+    assert tree(world.repo) == {".codex/hooks.json": "{oops"}
+
+
+def test_the_codex_hook_names_no_machine_and_is_silent_without_lingxi(world):
+    world.cli("install")
+    text = (world.repo / ".codex/hooks.json").read_text()
+    command = json.loads(text)["hooks"]["UserPromptSubmit"][0]["hooks"][0]["command"]
+
+    done = subprocess.run(["bash", "-c", command], env=world.env | {"HOME": str(world.folder)}, capture_output=True)
+
+    assert command == '"${LINGXI_HOME:-$HOME/.lingxi}/bin/lingxi-hook" codex 2>/dev/null || true'
+    assert (done.returncode, done.stdout, done.stderr) == (0, b"", b"")
+
+
+def test_doctor_names_the_trust_step_until_a_hook_has_fired(world):
+    assert "lingxi install" in world.cli("doctor", code=1).out
+    world.cli("install")
+    assert "Hooks need review" in world.cli("doctor").out
+    world.hook("SessionStart", "codex")
+    assert "Hooks need review" not in world.cli("doctor").out
+
+
+def test_an_inherited_key_is_named_as_the_payer(world):
+    assert "overrides a Claude subscription" in world.cli("status", env={"ANTHROPIC_API_KEY": "dummy"}).out
