@@ -45,7 +45,8 @@ def ratio(world: World, event: Callable[[int], dict[str, Any]], runs: int = RUNS
     pairs = []
     for run in range(runs):
         data = json.dumps(event(run))
-        pairs.append((seconds(world, hook, data), seconds(world, bare)))
+        baseline = seconds(world, bare)  # first, so that nothing that the hook starts can slow it down
+        pairs.append((seconds(world, hook, data), baseline))
     assert not world.errors(), world.errors()
     return statistics.median(pair[0] for pair in pairs) / statistics.median(pair[1] for pair in pairs)
 

@@ -9,6 +9,7 @@ from typing import Any
 from lingxi_hooks import config
 from lingxi_hooks.capture import quotes
 from lingxi_hooks.capture.intake import Proposal, submit
+from lingxi_hooks.errors import LingxiError
 from lingxi_hooks.files import read_log, read_state, remove
 from lingxi_hooks.memory.payload import Payload
 from lingxi_hooks.memory.secrets import scrub
@@ -79,3 +80,11 @@ def write(library: Library, payloads: list[Payload], *, by_agent: bool) -> list[
         neighbours = [{"id": note.id, "one_liner": scrub(note.one_liner)} for note in near if note.active]
         results.append(outcome.public() | {"neighbours": neighbours[:3]})
     return results
+
+
+def require_review(place: Place, note_ids: list[str]) -> None:
+    """An agent may pass on decisions about notes only while the user is reviewing them."""
+    heard = Heard(place)
+    said = " ".join(record["text"] for record in heard.records[:5] if time.time() - record["at"] < _RECENT_SECONDS)
+    if not (heard.opened("inbox") or all(name.casefold() in said.casefold() for name in note_ids)):
+        raise LingxiError("Only the user decides on notes. Ask them to use the inbox skill, or `lingxi inbox`.")

@@ -232,6 +232,8 @@ class _Intake:
         surfaces = confidence == INFERRED_THRICE and known.scope == "inbox" and not known.overlay.review
         if surfaces:
             facts["review"] = f"inferred from {len(conversations)} conversations"
+        elif known.tracked and known.overlay.evidence and is_new:
+            facts["review"] = "you said it again; your words and the higher confidence are not published yet"
         known = self.writer.annotate(known, **facts)
         if by_user:
             known = self._amend(payload, note, known)

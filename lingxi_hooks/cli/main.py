@@ -10,7 +10,7 @@ from typing import Annotated
 import typer
 
 from lingxi_hooks import __version__
-from lingxi_hooks.cli import distill, doctor, install, notes, recall, status
+from lingxi_hooks.cli import distill, doctor, inbox, install, notes, recall, status
 from lingxi_hooks.cli.output import say, warn
 from lingxi_hooks.errors import LingxiError
 from lingxi_hooks.memory.secrets import scrub
@@ -18,7 +18,7 @@ from lingxi_hooks.place import Place
 from lingxi_hooks.recall.index import discard_index
 
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
-for _module in (install, doctor, status, notes, recall, distill):
+for _module in (install, doctor, status, notes, recall, distill, inbox):
     app.add_typer(_module.app)
 
 

@@ -62,7 +62,7 @@ class Note:
     @property
     def said_at(self) -> float:
         """When this user last stated the rule; 0 if it is not known to be theirs."""
-        return self.overlay.said_at or (0 if self.tracked else epoch(self.updated_at))
+        return self.overlay.said_at or (epoch(self.updated_at) if self.scope == "personal" else 0)
 
     def public(self) -> dict[str, Any]:
         """The form that `--json` prints."""

@@ -1,0 +1,54 @@
+"""A loopback endpoint that answers the product's requests from a recording.
+
+A request with no recorded answer is written to a folder, exactly as it was sent. Put a model's answer beside
+it, as NAME.answer, and the next run adds that to the recording.
+"""
+
+import hashlib
+import json
+from pathlib import Path
+from typing import Any
+
+from benchmarks.common import DATA, rows
+from tests.support.api import Api, Status
+
+
+class Replay(Api):
+    def __init__(self, name: str, folder: Path | None) -> None:
+        super().__init__()
+        self.path, self.folder = DATA / "recorded" / f"{name}.jsonl", folder
+        self.answers = {row["request"]: row["answer"] for row in rows(self.path)} if self.path.exists() else {}
+        self.used: dict[str, Any] = {}
+        self.missing = 0
+        self.characters = [0, 0]
+        """Sent and received."""
+
+    def answer(self, body: dict[str, Any]) -> str | Status:
+        system, text = (message["content"] for message in body["messages"])
+        schema = body["response_format"]["json_schema"]
+        instructions = f"{system}\n\nJSON schema of the answer:\n{json.dumps(schema['schema'])}\n"
+        key = f"{schema['name']}-{hashlib.sha256((instructions + text).encode()).hexdigest()[:12]}"
+        if self.folder and (given := self.folder / f"{key}.answer").exists():
+            self.answers[key] = json.loads(given.read_text("utf-8"))
+        if key not in self.answers:
+            self.missing += 1
+            if self.folder:
+                self.folder.mkdir(parents=True, exist_ok=True)
+                (self.folder / f"{schema['name']}.system").write_text(instructions, "utf-8")
+                (self.folder / f"{key}.request").write_text(text + "\n", "utf-8")
+            return Status(400, message="no recorded answer")
+        self.used[key] = self.answers[key]
+        reply = json.dumps(self.answers[key], ensure_ascii=False)
+        self.characters[0] += len(instructions + text)
+        self.characters[1] += len(reply)
+        return reply
+
+    def finish(self) -> None:
+        """Save what was used, or stop if the recording is not complete."""
+        if self.missing:
+            where = f"They are in {self.folder}." if self.folder else "Write them out with --record FOLDER."
+            raise SystemExit(f"{self.missing} requests have no recorded answer. {where}")
+        if self.folder:
+            self.path.parent.mkdir(exist_ok=True)
+            lines = (json.dumps({"request": k, "answer": a}, ensure_ascii=False) for k, a in sorted(self.used.items()))
+            self.path.write_text("\n".join(lines) + "\n", "utf-8")

@@ -1,0 +1,67 @@
+"""The command that reviews waiting notes."""
+
+import sys
+from typing import Annotated
+
+import typer
+
+from lingxi_hooks.capture import agents
+from lingxi_hooks.capture.inbox import Decision, Item, decide, items
+from lingxi_hooks.cli.notes import edit_in_editor
+from lingxi_hooks.cli.output import AsJson, confirm, dump, say
+from lingxi_hooks.place import Place
+from lingxi_hooks.recall.library import Library
+
+app = typer.Typer()
+Ids = list[str] | None
+
+
+@app.command()
+def inbox(
+    publish: Annotated[Ids, typer.Option(metavar="ID", help="Move it to the project, for the team.")] = None,
+    keep: Annotated[Ids, typer.Option(metavar="ID", help="Confirm it, and keep it to yourself.")] = None,
+    reject: Annotated[Ids, typer.Option(metavar="ID", help="Archive it; it is not learned again.")] = None,
+    edit: Annotated[Ids, typer.Option(metavar="ID", help="Open it in your editor first.")] = None,
+    quote: Annotated[bool, typer.Option(help="Publish your words along with the rule.")] = True,
+    as_json: AsJson = False,
+) -> None:
+    """Review what was learned and what waits. In a terminal it asks about each note."""
+    library = Library(Place())
+    wanted: dict[Decision, Ids] = {"publish": publish, "keep": keep, "reject": reject}
+    decisions = [(library.get(name).id, decision) for decision, names in wanted.items() for name in names or ()]
+    if decisions or edit:
+        if agents.called_by_agent():
+            agents.require_review(library.place, [name for name, _ in decisions] + (edit or []))
+        done = [f"Saved {edit_in_editor(library, library.get(name)).id}." for name in edit or ()]
+        done += [decide(library, name, decision, quote=quote) for name, decision in decisions]
+        return dump(done) if as_json else say(*done)
+    waiting = items(library)
+    if as_json:
+        return dump([item.public() for item in waiting])
+    asks = sys.stdin.isatty() and not agents.called_by_agent()
+    for item in waiting:
+        _show(library, item)
+        if asks:
+            _ask(library, item)
+    if waiting and not asks:
+        say("Decide with: lingxi inbox --publish ID, --keep ID, --reject ID or --edit ID")
+    return None if waiting else say("The inbox is empty.")
+
+
+def _show(library: Library, item: Item) -> None:
+    note = item.note
+    say(f"{note.id} ({f'active, {note.scope}' if note.active else 'not active'})", f"  Rule:     {note.one_liner}")
+    say(*(f'  Quote:    "{quote}"' for quote in note.evidence))
+    say(*(f"  Replaces: {old.one_liner}" for old in map(library.notes.get, note.supersedes[:1]) if old))
+    say(f"  Why here: {item.reason}", "")
+
+
+def _ask(library: Library, item: Item) -> None:
+    choices: dict[str, Decision] = {"p": "publish", "k": "keep", "r": "reject"}
+    while (answer := typer.prompt("[p]ublish, [k]eep local, [e]dit, [r]eject, [s]kip", "s")[:1].lower()) != "s":
+        if answer == "e":
+            _show(library, Item(edit_in_editor(library, library.get(item.note.id)), item.reason))
+        elif answer in choices:
+            quote = answer != "p" or not item.note.evidence or confirm("Publish your quote with it?", False)
+            return say(decide(library, item.note.id, choices[answer], quote=quote), "")
+    return say("")
