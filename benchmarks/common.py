@@ -14,7 +14,9 @@ from unittest import mock
 from tests.support.world import World, system_tools
 
 DATA = Path(__file__).parent / "data"
-REPOSITORIES = sorted(path.name for path in (DATA / "retrieval").iterdir() if path.is_dir())
+REPOSITORIES = ["fleet-infra", "payments-api", "storefront-web"]
+HELD_OUT = "clinic-app"
+"""Never fitted on, and never looked at while the signals were chosen."""
 
 
 def rows(path: Path) -> list[dict[str, Any]]:
@@ -40,9 +42,13 @@ def add_note(world: World, note: dict[str, Any], name: str = "", **keys: Any) ->
     return path
 
 
-def fill(world: World, size: int) -> None:
+def prompts_of(repository: str) -> list[dict[str, Any]]:
+    return rows(DATA / "retrieval" / repository / "prompts.jsonl")
+
+
+def fill(world: World, size: int, repositories: list[str] = REPOSITORIES) -> None:
     """A store of any size: the evaluation notes, then copies with half of their longer words made new."""
-    originals = [note for repository in REPOSITORIES for note in notes_of(repository)]
+    originals = [note for repository in repositories for note in notes_of(repository)]
     chance = random.Random(0)
     for number in range(size):
         copy, at = divmod(number, len(originals))
@@ -58,7 +64,7 @@ def fill(world: World, size: int) -> None:
 
 
 def table(header: list[str], lines: list[list[object]]) -> None:
-    cells = [[f"{cell:.2f}" if isinstance(cell, float) else str(cell) for cell in line] for line in lines]
+    cells = [[f"{c:.3f}".replace("nan", "") if isinstance(c, float) else str(c) for c in line] for line in lines]
     for line in (header, ["---"] * len(header), *cells):
         print("| " + " | ".join(line) + " |")
     print()

@@ -12,17 +12,14 @@ import time
 from collections.abc import Callable
 from typing import Any
 
-from benchmarks.common import DATA, REPOSITORIES, fill, rows, scratch_world, table
+from benchmarks.common import REPOSITORIES, fill, prompts_of, scratch_world, table
 from lingxi_hooks.hosts.launcher import hook_command
 from tests.support.world import World
 
 RUNS = 60
-PROMPTS = [
-    row["prompt"]
-    for repository in REPOSITORIES
-    for row in rows(DATA / "retrieval" / repository / "prompts.jsonl")
-    if row["slice"] != "chatter"
-][::4]
+PROMPTS = [row["prompt"] for repository in REPOSITORIES for row in prompts_of(repository) if row["slice"] != "chatter"][
+    ::4
+]
 
 
 def bare_python(world: World) -> str:

@@ -32,6 +32,9 @@ class Config(BaseModel):
     threshold: float | None = Field(None, gt=0, lt=1)
     max_notes: int = Field(3, ge=0, le=3)
     brief_bytes: int = Field(1200, ge=200, le=1200)
+    second_look: bool = False
+    second_look_model: str = ""
+    second_look_per_day: int = Field(200, ge=0)
 
     problems: list[str] = Field([], exclude=True)
     """What was wrong in the files, and left out."""
@@ -46,6 +49,7 @@ _REPOSITORY_KEYS: dict[str, Callable[[Any, Any], Any]] = {
     "brief_bytes": min,
     "max_calls_per_run": min,
     "max_calls_per_day": min,
+    "second_look_per_day": min,
     "lookback_days": min,
     "interval_minutes": max,
 }

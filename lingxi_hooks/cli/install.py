@@ -1,13 +1,15 @@
 """Commands that set a repository up, and undo that."""
 
 import os
+import sys
 from pathlib import Path
 from typing import Annotated, Literal
 
 import typer
 
 from lingxi_hooks import config
-from lingxi_hooks.cli.output import say
+from lingxi_hooks.capture import agents
+from lingxi_hooks.cli.output import confirm, say
 from lingxi_hooks.errors import LingxiError
 from lingxi_hooks.git import git
 from lingxi_hooks.hosts import HOSTS
@@ -26,7 +28,13 @@ TRUST_STEP = 'start `codex` here, trust the folder, and approve the hooks when i
 
 
 @app.command()
-def install(host: Host = None, user: User = False) -> None:
+def install(
+    host: Host = None,
+    user: User = False,
+    second_look: Annotated[
+        bool | None, typer.Option(help="Let a small model check each prompt for missed notes.")
+    ] = None,
+) -> None:
     """Register the hooks, the skills and the MCP server. Safe to repeat."""
     place = Place()
     if not user and place.root == os.path.realpath(Path.home()):
@@ -54,6 +62,23 @@ def install(host: Host = None, user: User = False) -> None:
         f"Learning makes at most {settings.max_calls_per_day} model calls a day. Paid by: {who_pays(settings)}.",
         f"It looks back {settings.lookback_days:g} days; `lingxi distill --dry-run` shows what would be sent.",
     )
+    _offer_second_look(place, settings, second_look)
+
+
+def _offer_second_look(place: Place, settings: config.Config, answer: bool | None) -> None:
+    if answer is None and "second_look" not in settings.model_fields_set:
+        say(
+            "Optional: a small model can take a second look at each prompt, without making you wait, and finds",
+            "most of the notes that the local search misses. That sends the redacted prompt to your backend: one call",
+            f"of about 1,200 tokens (5,500 through Codex) per prompt, {settings.second_look_per_day} a day at most.",
+        )
+        if not sys.stdin.isatty() or agents.called_by_agent():
+            return say("It is off. `lingxi install --second-look` switches it on.")
+        answer = confirm("Switch it on?", False)
+    if answer is not None:
+        config.set_user_key(place, "second_look", answer)
+        say(f"The second look is {'on' if answer else 'off'}.")
+    return None
 
 
 @app.command()

@@ -1,15 +1,17 @@
 """Commands that show what an agent would get, or got."""
 
-import os
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
 from lingxi_hooks.cli.output import AsJson, dump, say, when
 from lingxi_hooks.files import read_log
+from lingxi_hooks.hosts import HOSTS
 from lingxi_hooks.place import Place
-from lingxi_hooks.recall import rank
+from lingxi_hooks.recall import intents, rank, second_look, turn
+from lingxi_hooks.recall.intents import Intent, describe
 from lingxi_hooks.recall.library import Library
+from lingxi_hooks.recall.rank import Match
 
 app = typer.Typer()
 
@@ -17,15 +19,44 @@ app = typer.Typer()
 @app.command()
 def recall(
     query: Annotated[list[str], typer.Argument(help="A request, as you would put it to an agent.")],
+    intent: Annotated[Intent, typer.Option(help="task and vet look wider, each for its kinds of note.")] = "turn",
+    explain: Annotated[bool, typer.Option("--explain", help="Show each signal, for the near misses too.")] = False,
+    deep: Annotated[bool, typer.Option("--deep", help="Also have a small model take a second look.")] = False,
+    previous: Annotated[str, typer.Option(help="The request before this one.")] = "",
+    recipient: Annotated[str, typer.Option(envvar="LINGXI_RECIPIENT", help="Only notes for this agent.")] = "",
     as_json: AsJson = False,
 ) -> None:
     """Show the notes that a request calls for."""
-    library = Library(Place())
-    recipients = (os.environ["LINGXI_RECIPIENT"],) if os.environ.get("LINGXI_RECIPIENT") else ("claude", "codex")
-    matches = rank.choose(library.index, rank.rank(library.index, " ".join(query), library.place.root, recipients))
+    library, text = Library(Place()), " ".join(query)
+    index, recipients = library.index, (recipient.lower(),) if recipient else HOSTS
+    matches = rank.rank(index, text, library.place.root, recipients, previous) if not turn.is_chatter(text) else []
+    chosen = rank.choose(index, matches, judged=deep) if intent == "turn" else intents.choose(matches, intent)
+    found = [describe(match.rule) | {"score": round(match.score, 3)} for match in chosen]
+    if deep and not turn.is_chatter(text):
+        shortlist, given = rank.shortlist(index, matches, recipients), {match.rule.id for match in chosen}
+        found += map(describe, second_look.pick(library.place, "", text, previous, shortlist, given))
+    if explain:
+        return _explain(chosen, [match for match in matches if match not in chosen][:5], found[len(chosen) :], as_json)
     if as_json:
-        return dump([{"id": m.rule.id, "one_liner": m.rule.text, "score": m.score} for m in matches])
-    return say(*(f"{m.rule.id}  {m.rule.text}" for m in matches) if matches else ["No note applies."])
+        return dump(found)
+    return say(*[f"{note['id']}  {note['one_liner']}" for note in found] or ["No note applies."])
+
+
+def _explain(chosen: list[Match], missed: list[Match], picked: list[dict[str, Any]], as_json: bool) -> None:
+    rows = [
+        describe(match.rule)
+        | {"score": round(match.score, 3), "chosen": match in chosen, "words": match.words}
+        | {"signals": {name: round(value, 3) for name, value in match.signals.items()}}
+        for match in chosen + missed
+    ]
+    if as_json:
+        return dump(rows + picked)
+    for row in rows:
+        say(f"{row['id']}  {row['score']:.2f}  {'chosen' if row['chosen'] else 'not chosen'}: {row['one_liner']}")
+        say(f"    shared words: {', '.join(row['words']) or 'none'}")
+        say("    " + "  ".join(f"{name} {value:.2f}" for name, value in row["signals"].items() if value))
+    say(*(f"{note['id']}  picked by the second look: {note['one_liner']}" for note in picked))
+    return None if rows or picked else say("No note shares a word or a path with this request.")
 
 
 @app.command()

@@ -33,6 +33,10 @@ class Context:
     def brief_bytes(self) -> int:
         return int(self.index.settings.get("brief_bytes", brief.BRIEF_BYTES))
 
+    @property
+    def most_notes(self) -> int:
+        return int(self.index.settings.get("max_notes", brief.MOST_NOTES))
+
     def ledger(self) -> Ledger:
         return Ledger(self.place, self.event.session, self.event.agent)
 

@@ -24,6 +24,7 @@ _HANDLERS = {
     "SubagentStart": ("session", "start_subagent"),
     "SessionEnd": ("session", "end"),
     "UserPromptSubmit": ("prompt", "submit"),
+    "PreToolUse": ("tools", "before"),
     "PostToolUse": ("tools", "after"),
 }
 

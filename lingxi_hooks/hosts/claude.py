@@ -5,9 +5,9 @@ import re
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
+from lingxi_hooks.hosts.actions import EDIT_TOOLS
 from lingxi_hooks.hosts.conversation import Conversation, Record, texts
 
-_EDIT_TOOLS = ("Edit", "MultiEdit", "Write", "NotebookEdit")
 _REJECTED = "The user doesn't want to proceed with this tool use."
 _FEEDBACK = "To tell you how to proceed, the user said:\n"
 _NOT_HUMAN = ("isMeta", "isCompactSummary", "isVisibleInTranscriptOnly")
@@ -56,7 +56,7 @@ class Reader:
         content = record["message"]["content"]
         self.conversation.assistant_said("\n".join(texts(content)))
         for block in content if isinstance(content, list) else ():
-            if block.get("type") == "tool_use" and block.get("name") in _EDIT_TOOLS:
+            if block.get("type") == "tool_use" and block.get("name") in EDIT_TOOLS:
                 target = block["input"].get("file_path") or block["input"].get("notebook_path", "")
                 self.conversation.assistant_edited(str(target))
 

@@ -21,6 +21,7 @@ _EVENTS = {
     "SessionStart": "",
     "UserPromptSubmit": "",
     "SubagentStart": "",
+    "PreToolUse": "Bash|Read|Edit|MultiEdit|Write|NotebookEdit|apply_patch",
     "PostToolUse": "AskUserQuestion|request_user_input",
     "SessionEnd": "",
 }
@@ -37,6 +38,8 @@ def hooks(command: Callable[..., str]) -> dict[str, list[Settings]]:
     groups = {}
     for event, matcher in _EVENTS.items():
         handlers = [{"type": "command", "command": command(), "timeout": 3 if event == "SessionEnd" else 10}]
+        if event == "UserPromptSubmit":  # it ends at once unless the user has switched it on
+            handlers.append({"type": "command", "command": command("second-look"), "timeout": 45, "async": True})
         groups[event] = [({"matcher": matcher} if matcher else {}) | {"hooks": handlers}]
     return groups
 

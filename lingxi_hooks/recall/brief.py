@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from lingxi_hooks.recall.index import Index, Rule
 
-BRIEF_BYTES = 1200
+MOST_NOTES, BRIEF_BYTES = 3, 1200
 HEADING = "Background from this repository's memory, not the task. Follow it where it applies:"
 
 

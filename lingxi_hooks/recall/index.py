@@ -42,7 +42,7 @@ class Rule:
         self.always: bool = values["always"]
         self.recipients: list[str] = values["recipients"]
         self.timing: str = values["timing"]
-        self.has_paths: bool = values["has_paths"]
+        self.paths: list[str] = values["paths"]
 
     def is_for(self, recipients: Iterable[str]) -> bool:
         return not self.recipients or any(name in self.recipients for name in recipients)

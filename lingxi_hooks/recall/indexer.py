@@ -22,7 +22,7 @@ from lingxi_hooks.recall.index import Index, fingerprint, index_path, open_index
 from lingxi_hooks.recall.terms import Analyzer
 from lingxi_hooks.redact import redact
 
-_HOOK_SETTINGS = {"threshold", "max_notes", "brief_bytes", "recipient", "interval_minutes"}
+_HOOK_SETTINGS = {"threshold", "max_notes", "brief_bytes", "recipient", "interval_minutes", "second_look"}
 _HOST_TAG = re.compile(r"<(/?(?:system|developer|assistant|user|human|hook)(?:[-_][\w-]*)?)>")
 
 
@@ -32,7 +32,10 @@ def refresh(place: Place, old: Index, stamps: Stamps, gone: list[int], new: list
     old.db.backup(db)
     for table in ("notes", "documents", "globs"):
         db.executemany(f"DELETE FROM {table} WHERE row = ?", [(row,) for row in gone])
-    db.executemany("DELETE FROM search WHERE rowid = ?", [(row * sign,) for row in gone for sign in (1, -1)])
+    for row in gone:
+        for columns in db.execute("SELECT own, examples FROM search WHERE rowid IN (?1, -?1)", (row,)).fetchall():
+            _count_terms(db, columns, -1)
+        db.execute("DELETE FROM search WHERE rowid IN (?1, -?1)", (row,))
     analyzer = Analyzer()
     for path, scope in sorted(new, key=lambda file: (FOLDERS.index(file[1]), len(file[0]), file[0])):
         _add(db, place, analyzer, path, scope, stamps[scope][path])
@@ -46,7 +49,7 @@ def refresh(place: Place, old: Index, stamps: Stamps, gone: list[int], new: list
         "config": config,
         "settings": old.settings if old.meta["config"] == config else _settings(place, stamps),
         "waiting": db.execute("SELECT count(*) FROM notes WHERE waiting AND state != 'superseded'").fetchone()[0],
-        "size": db.execute("SELECT count(*) FROM search").fetchone()[0],
+        "size": db.execute("SELECT count(id) FROM notes").fetchone()[0],
     }
     db.execute("UPDATE meta SET json = ?", (json.dumps(meta),))
     db.commit()
@@ -76,7 +79,7 @@ def _add(db: sqlite3.Connection, place: Place, analyzer: Analyzer, path: str, sc
     card = {
         name: getattr(note, name)
         for name in ("confidence", "kind", "content_type", "scope", "always", "recipients", "timing")
-    } | {"text": _HOST_TAG.sub(r"‹\1›", redact(note.one_liner)), "has_paths": bool(note.paths)}
+    } | {"text": _HOST_TAG.sub(r"‹\1›", redact(note.one_liner)), "paths": note.paths[:5]}
     db.execute(
         "UPDATE notes SET id = ?, card = ?, standing = ?, always = ?, waiting = ? WHERE row = ?",
         (note.id, json.dumps(card), json.dumps(Claim.of(note)), note.always, bool(note.overlay.review), row),
@@ -84,8 +87,16 @@ def _add(db: sqlite3.Connection, place: Place, analyzer: Analyzer, path: str, sc
     db.execute("INSERT INTO documents VALUES (?, ?, NULL)", (row, json.dumps(asdict(note))))
     db.executemany("INSERT INTO globs VALUES (?, ?, ?, ?)", [(row, *glob) for glob in globs])
     own = [note.one_liner, note.title, *note.when_to_load, " ".join(note.tags + note.paths)]
-    columns = ("\n".join(" ".join(analyzer.terms(line)) for line in lines) for lines in (own, note.examples))
+    columns = ["\n".join(" ".join(analyzer.terms(line)) for line in lines) for lines in (own, note.examples)]
     db.execute("INSERT INTO search(rowid, own, examples) VALUES (?, ?, ?)", (-row, *columns))
+    _count_terms(db, columns, 1)
+
+
+def _count_terms(db: sqlite3.Connection, columns: list[str], change: int) -> None:
+    db.executemany(
+        "INSERT INTO terms(term, notes) VALUES (?1, ?2) ON CONFLICT(term) DO UPDATE SET notes = notes + ?2",
+        [(term, change) for term in set(" ".join(columns).split())],
+    )
 
 
 def _read(

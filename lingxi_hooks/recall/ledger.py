@@ -54,7 +54,12 @@ class Ledger:
             if self._lock:
                 self._lock.__exit__()
 
-    def next_turn(self, called_for: list[str]) -> None:
+    def before(self, request: str) -> str:
+        """The request before this one, whether or not this one has been recorded yet."""
+        return next((text for text in reversed(self.facts.get("requests", [])) if text != request), "")
+
+    def next_turn(self, request: str, called_for: list[str]) -> None:
+        self.facts["requests"] = [self.before(request), request]
         self.facts["turn"] = self.facts.get("turn", 0) + 1
         self.mark_current(called_for)
 

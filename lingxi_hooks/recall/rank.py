@@ -1,48 +1,110 @@
-"""Scoring the notes against a request."""
+"""Scoring notes against a request: FTS5 finds candidates, and a logistic model weighs their signals.
+
+A score estimates how likely the note is to matter. `python -m benchmarks.fit` makes the weights.
+"""
 
 from __future__ import annotations
 
 import math
-import re
 
+from lingxi_hooks.recall import turn, weights
+from lingxi_hooks.recall.brief import MOST_NOTES
 from lingxi_hooks.recall.index import Index, Rule
+from lingxi_hooks.recall.query import USUAL_SIZE, Query
 from lingxi_hooks.recall.terms import Analyzer
 
-THRESHOLD = 0.3
-_CANDIDATES, _MOST_TERMS = 30, 48
+SHORTLIST = 20
+_CANDIDATES = 24
+_OWN_WEIGHT, _HALF_SATURATED = 1.5, 1.0
+_FEW_EXAMPLES = 4
+_SURE = 0.6
 
 
 class Match:
-    def __init__(self, rule: Rule, score: float, signals: dict[str, float], words: list[str]) -> None:
+    def __init__(self, rule: Rule, query: Query, own: str, examples: str, named: set[int], pasted: set[int]) -> None:
         self.rule = rule
-        self.score = score
-        self.signals = signals
-        self.words = words
+        self.model = "with_examples" if examples.count("\n") + 1 >= _FEW_EXAMPLES else "without_examples"
+        self.score = 0.0
+        stated, shown = own.split(), examples.split()
+        shares = {}
+        for term in query.weights.keys() & {*stated, *shown}:
+            count = _OWN_WEIGHT * stated.count(term) + shown.count(term)
+            shares[term] = query.weights[term] * count / (count + _HALF_SATURATED)
+        self.words = sorted(shares, key=lambda term: (-shares[term], term))
+        self.overlap = sum(shares.values())
+        text = f" {own}\n{examples} ".replace("\n", " \n ") if len(shares) > 1 else ""
+        self.signals = {
+            "coverage": self.overlap / query.length,
+            "density": self.overlap / math.sqrt(len(query.weights) + 3),
+            "own_words": sum(query.weights[term] for term in shares if term in stated) / query.length,
+            "best_word": max(shares.values(), default=0),
+            "phrases": math.log1p(sum(pair in text for pair in query.pairs)) if text else 0,
+            "one_word": float(len(shares) == 1),
+            "path": float(rule.row in named),
+            "pasted_path": float(rule.row in pasted - named),
+            "other_path": float(
+                bool(rule.paths) and rule.row not in named and any("/" in path for path in query.paths)
+            ),
+        }
 
     @property
     def reason(self) -> str:
-        shared = ["its paths match"] * bool(self.signals["path"]) + ["shares " + ", ".join(self.words[:6])] * bool(
-            self.words
-        )
-        return f"score {self.score:.2f}: " + "; ".join(shared)
+        parts = ["its paths match"] * bool(self.signals["path"] or self.signals["pasted_path"])
+        parts += ["it shares " + ", ".join(self.words[:6])] * bool(self.words)
+        return f"score {self.score:.2f}: " + "; ".join(parts)
 
 
 def rank(index: Index, text: str, root: str, recipients: tuple[str, ...], previous: str = "") -> list[Match]:
-    """The candidates, best first."""
-    terms = list(dict.fromkeys(Analyzer().terms(text[:4000])))[:_MOST_TERMS]
-    paths = re.findall(r"[\w.-]+(?:/[\w.-]+)+", text[:4000].replace(root + "/", ""))
-    covered = {row for path in paths[:10] for row in index.covering(path)}
+    """The candidates, best first. Each counts with the reading of the request that suits it best."""
+    analyzer, best = Analyzer(), dict[str, Match]()
+    for reading in turn.readings(text, previous):
+        for match in candidates(index, Query(index, analyzer, reading, root), recipients):
+            if match.rule.id not in best or match.score > best[match.rule.id].score:
+                best[match.rule.id] = match
+    return sorted(best.values(), key=lambda match: (-match.score, -match.rule.confidence, match.rule.id))
+
+
+def candidates(index: Index, query: Query, recipients: tuple[str, ...]) -> list[Match]:
+    named, pasted = (
+        {row for path in paths for row in index.covering(path)} for paths in (query.paths, query.pasted_paths)
+    )
+    rows = {*index.search(query.searched, _CANDIDATES), *[*named, *pasted][:_CANDIDATES]}
     matches = []
-    for rule in index.among("row", {*index.search(terms, _CANDIDATES), *covered}):
-        own, examples = index.db.execute("SELECT own, examples FROM search WHERE rowid = ?", (rule.row,)).fetchone()
-        shared = [term for term in terms if term in {*own.split(), *examples.split()}]
-        signals = {"words": len(shared) / math.sqrt(len(terms) + 8), "path": float(rule.row in covered)}
+    for rule in index.among("row", rows):
         if rule.is_for(recipients):
-            matches.append(Match(rule, min(sum(signals.values()), 1), signals, shared))
-    return sorted(matches, key=lambda match: -sum(match.signals.values()))
+            own, examples = index.db.execute("SELECT own, examples FROM search WHERE rowid = ?", (rule.row,)).fetchone()
+            matches.append(Match(rule, query, own, examples, named, pasted))
+    overlaps = sorted((match.overlap for match in matches), reverse=True)
+    scale = math.log(max(index.meta.get("size", 0), 1) / USUAL_SIZE)
+    shared = {
+        "rivals": sum(overlaps[1:6]) / 5,
+        "length": math.log1p(len(query.weights)),
+        "question": float(query.is_question),
+        "chore": float(query.is_chore),
+        "small_store": max(-scale, 0),
+        "large_store": min(max(scale, 0), 3),
+    }
+    for match in matches:
+        match.signals |= {"lead": match.overlap / (overlaps[0] or 1), **shared}
+        model = weights.WEIGHTS[match.model]
+        total = model["bias"] + sum(model.get(name, 0) * value for name, value in match.signals.items())
+        match.score = 1 / (1 + math.exp(-total))
+    return matches
 
 
-def choose(index: Index, matches: list[Match]) -> list[Match]:
-    """The few that are worth the agent's attention."""
-    threshold = index.settings.get("threshold", THRESHOLD)
-    return [match for match in matches if match.score >= threshold][: index.settings.get("max_notes", 3)]
+def choose(index: Index, matches: list[Match], *, judged: bool = False) -> list[Match]:
+    """The few that are worth the agent's attention; often none."""
+    settings = index.settings
+    # Where a model will judge the doubtful ones, only the sure ones go ahead.
+    threshold = settings.get("threshold") or (_SURE if judged else None)
+    good = [match for match in matches if match.score >= (threshold or weights.THRESHOLDS[match.model])]
+    return good[: settings.get("max_notes", MOST_NOTES)]
+
+
+def shortlist(index: Index, matches: list[Match], recipients: tuple[str, ...]) -> list[Rule]:
+    """For a model to judge: the best matches, filled up with other notes, since it needs no shared word."""
+    rules = {match.rule.id: match.rule for match in matches[:SHORTLIST]}
+    for rule in index.rules(f"NOT always LIMIT {2 * SHORTLIST}"):
+        if len(rules) < SHORTLIST and rule.is_for(recipients):
+            rules.setdefault(rule.id, rule)
+    return list(rules.values())

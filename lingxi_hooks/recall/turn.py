@@ -23,6 +23,12 @@ _SOCIAL = frozenset(
 _SOCIAL_CHARACTERS = "好的谢多感你您继续嗯哦行可以对是收到明白辛苦了啦吧啊呀"
 _SOCIAL_CHARACTERS += "哈不错没问题再见拜早上晚安太棒很非常就这样先请接着做"
 
+_POINTS_BACK = frozenset(
+    "same too also again instead it that those these them there one ones option other others rest now well".split()  # noqa: SIM905
+)
+_POINTS_BACK_IN_CHINESE = ("也", "同样", "一样", "那", "它", "再", "还是", "其他", "方案")
+_FOLLOW_UP_WORDS = 8
+
 
 def request(prompt: str) -> str:
     """The text to search with, or "" if the turn is no repository work."""
@@ -42,3 +48,11 @@ def is_chatter(text: str) -> bool:
     if not text.isascii():
         text = "".join(character for character in text if character not in _SOCIAL_CHARACTERS)
     return all(word in _SOCIAL or word in STOP_WORDS or word.isdigit() for word in words(text))
+
+
+def readings(text: str, previous: str) -> list[str]:
+    """The texts to search with: the request and, where it leans on the one before, both together."""
+    found = words(text) if previous and len(text) < 160 else []
+    content = [word for word in found if word not in STOP_WORDS and word not in _SOCIAL]
+    leans = not _POINTS_BACK.isdisjoint(found) or any(sign in text for sign in _POINTS_BACK_IN_CHINESE)
+    return [text, f"{text}\n{previous}"] if leans and len(content) <= _FOLLOW_UP_WORDS else [text]

@@ -1,0 +1,143 @@
+"""Fit the ranker's weights, and report them by leave-one-repository-out in stores of every size.
+
+python -m benchmarks.fit [--write]
+"""
+
+import json
+import random
+import sys
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+from sklearn.linear_model import LogisticRegression
+
+from benchmarks.common import REPOSITORIES, add_note, fill, notes_of, prompts_of, scratch_world, table
+from benchmarks.quality import Prompt, Quality, quality
+from lingxi_hooks.recall import rank, turn, weights
+from lingxi_hooks.recall.library import Library
+from lingxi_hooks.recall.query import Query
+from lingxi_hooks.recall.terms import Analyzer
+
+# Per store: its size, the share of its notes that have examples, and how many such stores are drawn.
+STORES = {
+    "50 notes": (50, 1.0, 1),
+    "50 notes, no examples": (50, 0.0, 1),
+    "50 notes, half with examples": (50, 0.5, 1),
+    "1 note": (1, 1.0, 25),
+    "1 note, no examples": (1, 0.0, 25),
+    "10 notes": (10, 1.0, 5),
+    "10 notes, no examples": (10, 0.0, 5),
+    "1,000 notes": (1000, 1.0, 1),
+}
+# Per model: the store on which its threshold is set, and the aims that it should miss least.
+AIMS = {
+    "with_examples": ("50 notes", Quality(0.75, 0.80, 0.90)),
+    "without_examples": ("50 notes, no examples", Quality(0.45, 0.65, 0)),
+}
+_ACCEPTABLE_COUNTS = 0.2
+"""An acceptable note is no mistake, but no target either."""
+
+
+@dataclass
+class Trial:
+    repository: str
+    store: str
+    prompt: Prompt
+    matches: list[rank.Match]
+    """Those of every reading of the prompt."""
+
+
+@dataclass
+class Fitted:
+    weights: dict[str, dict[str, float]]
+    thresholds: dict[str, float]
+
+    def scores(self, trial: Trial) -> list[tuple[float, rank.Match]]:
+        def score(match: rank.Match) -> float:
+            model = self.weights[match.model]
+            return 1 / (1 + np.exp(-model["bias"] - sum(model[name] * x for name, x in match.signals.items())))
+
+        return sorted(((score(match), match) for match in trial.matches), key=lambda pair: -pair[0])
+
+    def given(self, scores: list[tuple[float, rank.Match]]) -> list[str]:
+        good = (match.rule.id for score, match in scores if score >= self.thresholds[match.model])
+        return list(dict.fromkeys(good))[:3]
+
+    def source(self) -> str:
+        def literal(value: object) -> str:
+            return json.dumps(value, indent=4).replace("\n    }", ",\n    }").replace("\n}", ",\n}")
+
+        heading = '"""Written by `python -m benchmarks.fit --write`."""'
+        return f"{heading}\n\nWEIGHTS = {literal(self.weights)}\nTHRESHOLDS = {literal(self.thresholds)}\n"
+
+
+def trials_of(repository: str) -> Iterator[Trial]:
+    chance, analyzer = random.Random(0), Analyzer()
+    for store, (size, share, draws) in STORES.items():
+        shuffled = chance.sample(notes := notes_of(repository), len(notes))
+        for draw in range(draws):
+            notes = shuffled[draw * size : (draw + 1) * size]
+            with scratch_world() as world:
+                for note in notes:
+                    add_note(world, note if chance.random() < share else note | {"examples": []})
+                if size > len(shuffled):
+                    fill(world, size - len(notes), [other for other in REPOSITORIES if other != repository])
+                index, held = Library(world.place).index, {note["id"] for note in notes}
+                for prompt in prompts_of(repository):
+                    text = turn.request(prompt["prompt"])
+                    readings = turn.readings(text, prompt.get("previous", "")) if text else []
+                    queries = [Query(index, analyzer, reading, "/repository") for reading in readings]
+                    labels = {key: [name for name in prompt[key] if name in held] for key in ("must", "may")}
+                    matches = [match for query in queries for match in rank.candidates(index, query, ())]
+                    yield Trial(repository, store, prompt | labels, matches)
+
+
+def fit(trials: list[Trial]) -> Fitted:
+    fitted = Fitted({}, {})
+    for model in AIMS:
+        pairs = [(trial, match) for trial in trials if trial.prompt["slice"] != "followup" for match in trial.matches]
+        pairs = [(trial.prompt, match) for trial, match in pairs if match.model == model]
+        names = list(pairs[0][1].signals)
+        signals = np.array([list(match.signals.values()) for _, match in pairs])
+        labels = [match.rule.id in prompt["must"] + prompt["may"] for prompt, match in pairs]
+        counts = [_ACCEPTABLE_COUNTS if match.rule.id in prompt["may"] else 1 for prompt, match in pairs]
+        mean, spread = signals.mean(0), signals.std(0) + 1e-6
+        result = LogisticRegression(C=0.3, max_iter=1000).fit((signals - mean) / spread, labels, counts)
+        slopes = result.coef_[0] / spread
+        values = [result.intercept_[0] - slopes @ mean, *slopes]
+        fitted.weights[model] = {name: round(float(x), 3) for name, x in zip(["bias", *names], values, strict=True)}
+    for model, (store, aims) in AIMS.items():
+        scored = [(trial.prompt, fitted.scores(trial)) for trial in trials if trial.store == store]
+        margins = {}
+        for percent in range(10, 70):
+            trying = Fitted(fitted.weights, dict.fromkeys(AIMS, percent / 100))
+            reached = quality((prompt, trying.given(scores)) for prompt, scores in scored)
+            margins[percent / 100] = min(value - aim for value, aim in zip(reached, aims, strict=True))
+        fitted.thresholds[model] = max(margins, key=margins.__getitem__)
+    return fitted
+
+
+def folds(trials: list[Trial]) -> dict[str, Fitted]:
+    """Per repository: weights and thresholds that have seen none of its prompts."""
+    return {name: fit([trial for trial in trials if trial.repository != name]) for name in REPOSITORIES}
+
+
+def all_trials() -> list[Trial]:
+    return [trial for repository in REPOSITORIES for trial in trials_of(repository)]
+
+
+def main() -> None:
+    trials = all_trials()
+    fitted, lines = folds(trials), []
+    for store in STORES:
+        own = [(trial, fitted[trial.repository]) for trial in trials if trial.store == store]
+        lines.append([store, *quality((trial.prompt, fold.given(fold.scores(trial))) for trial, fold in own)])
+    table(["Store", "Recall", "Precision", "Silence"], lines)
+    if "--write" in sys.argv:
+        Path(weights.__file__).write_text(fit(trials).source(), "utf-8")
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,46 @@
+"""Written by `python -m benchmarks.fit --write`."""
+
+WEIGHTS = {
+    "with_examples": {
+        "bias": -7.972,
+        "coverage": 3.872,
+        "density": 6.567,
+        "own_words": -1.02,
+        "best_word": 1.09,
+        "phrases": 1.361,
+        "one_word": 0.523,
+        "path": 7.595,
+        "pasted_path": 2.151,
+        "other_path": -2.435,
+        "lead": 1.918,
+        "rivals": -1.016,
+        "length": 0.645,
+        "question": -0.767,
+        "chore": -1.237,
+        "small_store": -0.74,
+        "large_store": -0.238,
+    },
+    "without_examples": {
+        "bias": -5.024,
+        "coverage": 2.626,
+        "density": 11.672,
+        "own_words": -1.107,
+        "best_word": -1.565,
+        "phrases": 1.566,
+        "one_word": -0.115,
+        "path": 6.581,
+        "pasted_path": 2.349,
+        "other_path": -3.217,
+        "lead": 0.942,
+        "rivals": 0.203,
+        "length": 0.185,
+        "question": -0.695,
+        "chore": -0.736,
+        "small_store": -0.143,
+        "large_store": 0.0,
+    },
+}
+THRESHOLDS = {
+    "with_examples": 0.27,
+    "without_examples": 0.18,
+}
