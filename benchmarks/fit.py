@@ -47,6 +47,8 @@ class Trial:
     prompt: Prompt
     matches: list[rank.Match]
     """Those of every reading of the prompt."""
+    taught: list[rank.Match]
+    """Those of the reading that holds all that the labels were based on."""
 
 
 @dataclass
@@ -90,14 +92,15 @@ def trials_of(repository: str) -> Iterator[Trial]:
                     readings = turn.readings(text, prompt.get("previous", "")) if text else []
                     queries = [Query(index, analyzer, reading, "/repository") for reading in readings]
                     labels = {key: [name for name in prompt[key] if name in held] for key in ("must", "may")}
-                    matches = [match for query in queries for match in rank.candidates(index, query, ())]
-                    yield Trial(repository, store, prompt | labels, matches)
+                    found = [rank.candidates(index, query, ()) for query in queries]
+                    fullest = found[readings.index(max(readings, key=len))] if found else []
+                    yield Trial(repository, store, prompt | labels, [m for own in found for m in own], fullest)
 
 
 def fit(trials: list[Trial]) -> Fitted:
     fitted = Fitted({}, {})
     for model in AIMS:
-        pairs = [(trial, match) for trial in trials if trial.prompt["slice"] != "followup" for match in trial.matches]
+        pairs = [(trial, match) for trial in trials for match in trial.taught]
         pairs = [(trial.prompt, match) for trial, match in pairs if match.model == model]
         names = list(pairs[0][1].signals)
         signals = np.array([list(match.signals.values()) for _, match in pairs])

@@ -17,6 +17,7 @@ from lingxi_hooks.hosts.launcher import hook_command
 from tests.support.world import World
 
 RUNS = 60
+FILES = ["src/middleware.ts", "packages/ui/src/Badge.tsx", "tests/api/test_orders.py", "README.md"]
 PROMPTS = [row["prompt"] for repository in REPOSITORIES for row in prompts_of(repository) if row["slice"] != "chatter"][
     ::4
 ]
@@ -74,11 +75,20 @@ def measure(size: int) -> list[object]:
                 file.write("- one more example\n")
             return prompt(run)
 
+        def tool(run: int) -> dict[str, Any]:
+            edit = {"file_path": str(world.repo / FILES[run % len(FILES)]), "old_string": "a", "new_string": "b"}
+            return world.payload("PreToolUse", session=f"t{run // 5}", tool_name="Edit", tool_input=edit)
+
         os.sync()
         memory = megabytes(world, ["/bin/sh", "-c", hook_command("claude")], json.dumps(prompt(0)))
-        return [f"{size:,}", ratio(world, prompt), ratio(world, after_an_edit, 9), memory]
+        figures = [ratio(world, prompt), ratio(world, tool), ratio(world, after_an_edit, 9), memory]
+        for path in world.project.glob("*.md"):
+            path.touch()
+        figures.append(ratio(world, prompt, 1))
+        return [f"{size:,}", *(f"{figure:.1f}" for figure in figures)]
 
 
 if __name__ == "__main__":
     sizes = [int(size) for size in sys.argv[1:]] or [100, 1000, 10_000]
-    table(["Notes", "Prompt", "Prompt after an edit", "Peak MB"], [measure(size) for size in sizes])
+    header = ["Notes", "Prompt", "Tool call", "Prompt after one edit", "Peak MB", "Prompt after all files changed"]
+    table(header, [measure(size) for size in sizes])

@@ -8,10 +8,11 @@ from lingxi_hooks.cli.output import AsJson, dump, say, when
 from lingxi_hooks.files import read_log
 from lingxi_hooks.hosts import HOSTS
 from lingxi_hooks.place import Place
-from lingxi_hooks.recall import intents, rank, second_look, turn
+from lingxi_hooks.recall import intents, rank, second_look
 from lingxi_hooks.recall.intents import Intent, describe
 from lingxi_hooks.recall.library import Library
 from lingxi_hooks.recall.rank import Match
+from lingxi_hooks.recall.turn import is_chatter
 
 app = typer.Typer()
 
@@ -29,10 +30,10 @@ def recall(
     """Show the notes that a request calls for."""
     library, text = Library(Place()), " ".join(query)
     index, recipients = library.index, (recipient.lower(),) if recipient else HOSTS
-    matches = rank.rank(index, text, library.place.root, recipients, previous) if not turn.is_chatter(text) else []
+    matches = rank.rank(index, text, library.place.root, recipients, previous) if not is_chatter(text) else []
     chosen = rank.choose(index, matches, judged=deep) if intent == "turn" else intents.choose(matches, intent)
     found = [describe(match.rule) | {"score": round(match.score, 3)} for match in chosen]
-    if deep and not turn.is_chatter(text):
+    if deep and not is_chatter(text):
         shortlist, given = rank.shortlist(index, matches, recipients), {match.rule.id for match in chosen}
         found += map(describe, second_look.pick(library.place, "", text, previous, shortlist, given))
     if explain:
@@ -43,7 +44,7 @@ def recall(
 
 
 def _explain(chosen: list[Match], missed: list[Match], picked: list[dict[str, Any]], as_json: bool) -> None:
-    rows = [
+    rows: list[dict[str, Any]] = [
         describe(match.rule)
         | {"score": round(match.score, 3), "chosen": match in chosen, "words": match.words}
         | {"signals": {name: round(value, 3) for name, value in match.signals.items()}}

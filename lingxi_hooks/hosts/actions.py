@@ -64,7 +64,8 @@ def _patched(patch: str) -> list[Edit]:
         elif files and header == "*** Move to":
             files[-1][0].path = name.strip()
         elif files and line[:1] in ("-", "+"):
-            files[-1][1 if line[0] == "-" else 2].append(line[1:])
+            _, removed, added = files[-1]
+            (removed if line[0] == "-" else added).append(line[1:])
     for edit, removed, added in files:
         edit.old, edit.new = None if edit.old is None else "\n".join(removed), "\n".join(added)
     return [edit for edit, _, _ in files]

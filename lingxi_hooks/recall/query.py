@@ -7,6 +7,7 @@ import math
 
 from lingxi_hooks.recall.index import Index
 from lingxi_hooks.recall.terms import Analyzer
+from lingxi_hooks.recall.turn import TYPED_LINES
 
 USUAL_SIZE = 50
 """Weights are scaled to a store of this size, so that a score means the same among 1 note or 1,000."""
@@ -26,7 +27,8 @@ _CHORES = frozenset(
 class Query:
     def __init__(self, index: Index, analyzer: Analyzer, text: str, root: str) -> None:
         text = (text if len(text) < 4000 else f"{text[:2800]} {text[-1200:]}").replace(root + "/", "")
-        sequence = analyzer.terms(text)
+        self.has_paste = text.count("\n") > TYPED_LINES
+        sequence = [term for term in analyzer.terms(text) if not (self.has_paste and term.isdigit())]
         terms = list(dict.fromkeys(sequence))
         if len(terms) > _FIRST_TERMS + _LAST_TERMS:  # around a paste, people write at the start and the end
             terms = terms[:_FIRST_TERMS] + terms[-_LAST_TERMS:]
@@ -43,10 +45,7 @@ class Query:
         # A word that most of a large store holds finds nothing, and is what makes a search slow.
         present = [term for term in self.weights if known.get(term, (0, 0))[0]]
         self.searched = [term for term in present if known[term][0] <= max(size // 10, 100)] or present[:3]
-        # The files in a traceback say less than one that the user names.
-        lines = text.strip().splitlines()
-        self.paths = _paths(" ".join(lines if len(lines) <= 4 else [lines[0], lines[-1]]))
-        self.pasted_paths = [path for path in _paths(text) if path not in self.paths]
+        self.paths = _paths(text)
         self.is_question = text.lstrip().lower().startswith(_QUESTIONS)
         self.is_chore = not _CHORES.isdisjoint(terms)
 

@@ -21,7 +21,7 @@ _SURE = 0.6
 
 
 class Match:
-    def __init__(self, rule: Rule, query: Query, own: str, examples: str, named: set[int], pasted: set[int]) -> None:
+    def __init__(self, rule: Rule, query: Query, own: str, examples: str, on_path: bool) -> None:
         self.rule = rule
         self.model = "with_examples" if examples.count("\n") + 1 >= _FEW_EXAMPLES else "without_examples"
         self.score = 0.0
@@ -37,14 +37,11 @@ class Match:
             "coverage": self.overlap / query.length,
             "density": self.overlap / math.sqrt(len(query.weights) + 3),
             "own_words": sum(query.weights[term] for term in shares if term in stated) / query.length,
-            "best_word": max(shares.values(), default=0),
             "phrases": math.log1p(sum(pair in text for pair in query.pairs)) if text else 0,
-            "one_word": float(len(shares) == 1),
-            "path": float(rule.row in named),
-            "pasted_path": float(rule.row in pasted - named),
-            "other_path": float(
-                bool(rule.paths) and rule.row not in named and any("/" in path for path in query.paths)
-            ),
+            "path": float(on_path and not query.has_paste),
+            # The files in a traceback say less than one that the user names.
+            "pasted_path": float(on_path and query.has_paste),
+            "other_path": float(bool(rule.paths) and not on_path and any("/" in path for path in query.paths)),
         }
 
     @property
@@ -65,15 +62,13 @@ def rank(index: Index, text: str, root: str, recipients: tuple[str, ...], previo
 
 
 def candidates(index: Index, query: Query, recipients: tuple[str, ...]) -> list[Match]:
-    named, pasted = (
-        {row for path in paths for row in index.covering(path)} for paths in (query.paths, query.pasted_paths)
-    )
-    rows = {*index.search(query.searched, _CANDIDATES), *[*named, *pasted][:_CANDIDATES]}
+    covered = {row for path in query.paths for row in index.covering(path)}
+    rows = {*index.search(query.searched, _CANDIDATES), *sorted(covered)[:_CANDIDATES]}
     matches = []
     for rule in index.among("row", rows):
         if rule.is_for(recipients):
             own, examples = index.db.execute("SELECT own, examples FROM search WHERE rowid = ?", (rule.row,)).fetchone()
-            matches.append(Match(rule, query, own, examples, named, pasted))
+            matches.append(Match(rule, query, own, examples, rule.row in covered))
     overlaps = sorted((match.overlap for match in matches), reverse=True)
     scale = math.log(max(index.meta.get("size", 0), 1) / USUAL_SIZE)
     shared = {

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from lingxi_hooks.hosts.prompts import command, is_machine_made
+from lingxi_hooks.hosts.prompts import command, is_machine_made, typed
 from lingxi_hooks.recall.terms import STOP_WORDS, words
 
 # Skills that fetch their own notes, and commands of the hosts whose arguments are no work.
@@ -28,6 +28,9 @@ _POINTS_BACK = frozenset(
 )
 _POINTS_BACK_IN_CHINESE = ("也", "同样", "一样", "那", "它", "再", "还是", "其他", "方案")
 _FOLLOW_UP_WORDS = 8
+_SWAMPING_CHARACTERS = 1500
+TYPED_LINES = 4
+"""A longer prompt is taken to hold a paste."""
 
 
 def request(prompt: str) -> str:
@@ -51,7 +54,10 @@ def is_chatter(text: str) -> bool:
 
 
 def readings(text: str, previous: str) -> list[str]:
-    """The texts to search with: the request and, where it leans on the one before, both together."""
+    """The texts to search with: the request, and its words around a paste or together with the one before."""
+    if len(text) > _SWAMPING_CHARACTERS:
+        lines = typed(text).replace("[pasted text]", "").strip().splitlines() or [""]
+        return [text, " ".join(lines if len(lines) <= TYPED_LINES else [lines[0], lines[-1]])]
     found = words(text) if previous and len(text) < 160 else []
     content = [word for word in found if word not in STOP_WORDS and word not in _SOCIAL]
     leans = not _POINTS_BACK.isdisjoint(found) or any(sign in text for sign in _POINTS_BACK_IN_CHINESE)
