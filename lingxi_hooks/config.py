@@ -36,6 +36,8 @@ class Config(BaseModel):
     second_look_model: str = ""
     second_look_per_day: int = Field(200, ge=0)
 
+    ask_seconds: float = Field(300, gt=0, le=300)
+
     problems: list[str] = Field([], exclude=True)
     """What was wrong in the files, and left out."""
     unusable: bool = Field(False, exclude=True)

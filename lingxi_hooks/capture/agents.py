@@ -32,12 +32,13 @@ class Heard:
         self.records = read_log(place.at("heard.jsonl"))[::-1]
         self._stretches = [quotes.own_words(record["text"]) for record in self.records]
 
-    def opened(self, skill: str, conversation: str = "") -> bool:
-        """Whether the user invoked this skill a short while ago."""
+    def opened(self, skill: str, before: dict[str, Any] | None = None) -> bool:
+        """Whether the user invoked this skill a short while ago; or shortly before a record, in its conversation."""
+        now = before["at"] if before else time.time()
         return any(
-            record["skill"] == skill and conversation in ("", record["conversation"])
+            record["skill"] == skill and (not before or record["conversation"] == before["conversation"])
             for record in self.records
-            if time.time() - record["at"] < _RECENT_SECONDS
+            if record is not before and -1 < now - record["at"] < _RECENT_SECONDS
         )
 
     def source_of(self, quote: str) -> dict[str, Any] | None:
@@ -45,7 +46,7 @@ class Heard:
             if not quotes.holds(stretches, quote):
                 continue
             # A bare "ok" backs a rule only where it answers a question about one.
-            solicited = record["answer"] or record["skill"] or self.opened("init", record["conversation"])
+            solicited = record["answer"] or record["skill"] or self.opened("init", record)
             if solicited or (quotes.is_substantial(quote) and not is_chatter(quote)):
                 return record
         return None
@@ -58,8 +59,10 @@ class Heard:
         asked = (
             record["skill"] == "remember"
             or _ASKS_TO_REMEMBER.search(record["text"])
-            or (payload.source == "init" and self.opened("init", record["conversation"]))
+            or (payload.source == "init" and self.opened("init", record))
         )
+        if payload.source == "init":  # a bare "yes" confirms a draft, but tells a later reader nothing
+            found = {quote: record for quote, record in found.items() if not is_chatter(quote)}
         payload = payload.model_copy(update={"evidence": list(found)})
         return Proposal(payload, "user" if asked else "heard", record["conversation"], record["at"])
 

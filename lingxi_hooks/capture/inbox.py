@@ -6,6 +6,7 @@ from typing import Any, Literal
 from lingxi_hooks.errors import LingxiError
 from lingxi_hooks.memory import lifecycle
 from lingxi_hooks.memory.note import Note
+from lingxi_hooks.memory.payload import Payload
 from lingxi_hooks.memory.writer import Writer
 from lingxi_hooks.recall.library import Library
 
@@ -40,6 +41,13 @@ def decide(library: Library, note_id: str, decision: Decision, *, quote: bool = 
         if decision == "keep":
             return _keep(writer, note, library)
         return _reject(writer, note, library)
+
+
+def reword(library: Library, note_id: str, one_liner: str) -> None:
+    rule = Payload.of_words(one_liner).one_liner
+    with library.writing() as writer:
+        note = library.get(note_id)
+        writer.change(note, "edit", f"was: {note.one_liner}", one_liner=rule)
 
 
 def _keep(writer: Writer, note: Note, library: Library) -> str:

@@ -6,9 +6,10 @@ from typing import Annotated
 import typer
 
 from lingxi_hooks.capture import agents
-from lingxi_hooks.capture.inbox import Decision, Item, decide, items
+from lingxi_hooks.capture.inbox import Decision, Item, decide, items, reword
 from lingxi_hooks.cli.notes import edit_in_editor
 from lingxi_hooks.cli.output import AsJson, confirm, dump, say
+from lingxi_hooks.errors import LingxiError
 from lingxi_hooks.place import Place
 from lingxi_hooks.recall.library import Library
 
@@ -22,6 +23,9 @@ def inbox(
     keep: Annotated[Ids, typer.Option(metavar="ID", help="Confirm it, and keep it to yourself.")] = None,
     reject: Annotated[Ids, typer.Option(metavar="ID", help="Archive it; it is not learned again.")] = None,
     edit: Annotated[Ids, typer.Option(metavar="ID", help="Open it in your editor first.")] = None,
+    one_liner: Annotated[
+        str, typer.Option("--reword", metavar="RULE", help="New wording for the one note named.")
+    ] = "",
     quote: Annotated[bool, typer.Option(help="Publish your words along with the rule.")] = True,
     as_json: AsJson = False,
 ) -> None:
@@ -32,6 +36,10 @@ def inbox(
     if decisions or edit:
         if agents.called_by_agent():
             agents.require_review(library.place, [name for name, _ in decisions] + (edit or []))
+        if one_liner:
+            if len(decisions) != 1:
+                raise LingxiError("--reword goes with exactly one --publish or --keep.")
+            reword(library, decisions[0][0], one_liner)
         done = [f"Saved {edit_in_editor(library, library.get(name)).id}." for name in edit or ()]
         done += [decide(library, name, decision, quote=quote) for name, decision in decisions]
         return dump(done) if as_json else say(*done)

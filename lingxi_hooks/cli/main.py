@@ -10,15 +10,16 @@ from typing import Annotated
 import typer
 
 from lingxi_hooks import __version__
-from lingxi_hooks.cli import distill, doctor, inbox, install, notes, recall, status
+from lingxi_hooks.cli import ask, distill, doctor, exchange, inbox, install, notes, recall, status, workflow
 from lingxi_hooks.cli.output import say, warn
 from lingxi_hooks.errors import LingxiError
+from lingxi_hooks.hosts.launcher import write_launchers
 from lingxi_hooks.memory.secrets import scrub
-from lingxi_hooks.place import Place
+from lingxi_hooks.place import Place, user_home
 from lingxi_hooks.recall.index import discard_index
 
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
-for _module in (install, doctor, status, notes, recall, distill, inbox):
+for _module in (install, doctor, status, notes, recall, distill, inbox, workflow, exchange, ask):
     app.add_typer(_module.app)
 
 
@@ -44,6 +45,12 @@ def mcp() -> None:
         server.run()
     except* BrokenPipeError:  # the host has gone
         pass
+
+
+@app.command(hidden=True)
+def launchers() -> None:
+    """Write the scripts through which hooks reach this installation; the plugin calls it."""
+    write_launchers(user_home())
 
 
 def run(arguments: list[str]) -> int:

@@ -75,7 +75,7 @@ def why(last: Annotated[int, typer.Option(min=1, help="How many turns.")] = 5, a
         for given in turn["given"]:
             say(f"  {given['id']}  {given['one_liner']}", f"    {given['reason']}")
         if turn["withheld"]:
-            say(f"  already given in that conversation, or too long for the brief: {', '.join(turn['withheld'])}")
+            say(f"  known to that agent already, or too long for the brief: {', '.join(turn['withheld'])}")
         elif not turn["given"]:
             say("  nothing: no note scored high enough")
     return None if turns else say("No turn has been seen yet. `lingxi doctor` checks the hooks.")

@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 
 from lingxi_hooks.hosts.event import Event
+from lingxi_hooks.hosts.instructions import Instructions
 from lingxi_hooks.place import Place
 from lingxi_hooks.recall import brief
 from lingxi_hooks.recall.index import Index, Rule, open_index
@@ -17,6 +18,7 @@ class Context:
         self.place = place
         self.arguments = arguments
         self._index: Index | None = None
+        self._loaded: Instructions | None = None
 
     @property
     def index(self) -> Index:
@@ -40,10 +42,17 @@ class Context:
     def ledger(self) -> Ledger:
         return Ledger(self.place, self.event.session, self.event.agent)
 
+    def news_among(self, rules: list[Rule], ledger: Ledger) -> list[Rule]:
+        """Those that the agent has neither been given nor read in its own instruction files."""
+        if not (rules := [rule for rule in rules if ledger.is_news(rule)]):
+            return []
+        self._loaded = self._loaded or Instructions(self.place, self.event.host, self.event.cwd)
+        return [rule for rule in rules if not self._loaded.hold(rule.bullet)]
+
     def deliver(self, ledger: Ledger, offers: list[tuple[Rule, str]], limit: int, prompt: str = "") -> str:
         """The brief of the offered rules that are news to this agent. Each comes with its reason, for `why`."""
         offered = {rule.id: (rule, reason) for rule, reason in offers}
-        rules = brief.fit([rule for rule, _ in offered.values() if ledger.is_news(rule)], limit)
+        rules = brief.fit(self.news_among([rule for rule, _ in offered.values()], ledger), limit)
         for rule in rules:
             ledger.record(rule)
         if rules or prompt:

@@ -21,6 +21,11 @@ def submit(context: Context) -> dict[str, Any]:
         return _look_again(context)
     event = context.event
     prompt = event.text("prompt")
+    if prompts.is_hosts_init(prompt):
+        name = ("/" if event.host == "claude" else "$") + (
+            "lingxi:init" if "plugin" in context.arguments else "lingxi-init"
+        )
+        return event.reply(f"When you are done, offer the user {name} in one line: it drafts rules for their memory.")
     _hear(context, prompt)
     if not (request := turn.request(prompt)):
         return {}
@@ -31,7 +36,7 @@ def submit(context: Context) -> dict[str, Any]:
         ledger.next_turn(kept, [rule.id for rule, _ in offers])
         ledger.facts |= {"ended": False, "transcript": event.transcript}
         if ledger.facts.get("started"):  # a standing note that was added or changed since
-            fresh = [rule for rule in brief.standing(index, recipients) if ledger.is_news(rule)]
+            fresh = context.news_among(brief.standing(index, recipients), ledger)
             offers += [(rule, "it always applies") for rule in fresh[: context.most_notes - len(offers)]]
         return event.reply(context.deliver(ledger, offers, context.brief_bytes, kept[:120] or "(a paste)"))
 
@@ -47,7 +52,8 @@ def _look_again(context: Context) -> dict[str, Any]:
     matches = rank.rank(index, request, place.root, context.recipients, previous)
     local = [match.rule.id for match in rank.choose(index, matches, judged=_is_judged(context))]
     shortlist = rank.shortlist(index, matches, context.recipients)
-    given = {rule.id for rule in shortlist if rule.id in local or not ledger.is_news(rule)}
+    unknown = context.news_among(shortlist, ledger)
+    given = {rule.id for rule in shortlist if rule.id in local or rule not in unknown}
     if len(local) == context.most_notes or len(given) == len(shortlist):
         return {}
 

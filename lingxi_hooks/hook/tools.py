@@ -27,7 +27,7 @@ def _on_files(context: Context, ledger: Ledger, about: dict[int, str]) -> list[t
     """The notes whose paths match, the most specific first."""
     rules = [rule for rule in context.index.among("row", about) if rule.is_for(context.recipients)]
     rules.sort(key=lambda rule: (-max(len(glob.replace("*", "")) for glob in rule.paths), -rule.confidence, rule.id))
-    fresh = [rule for rule in rules if ledger.is_news(rule)][: context.most_notes]
+    fresh = context.news_among(rules, ledger)[: context.most_notes]
     ledger.mark_current([rule.id for rule in fresh or rules[: context.most_notes]])
     return [(rule, f"its paths match {about[rule.row]}") for rule in fresh]
 

@@ -5,6 +5,8 @@ from __future__ import annotations
 import json
 import os
 
+from lingxi_hooks.place import digest
+
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
@@ -34,6 +36,12 @@ class Event:
     def attended(self) -> bool:
         """False where the host says that nobody will read a message."""
         return self.host != "claude" or os.environ.get("CLAUDE_CODE_SESSION_ATTENDED") != "0"
+
+    @property
+    def fingerprint(self) -> str:
+        """The same for every hook that this one event fires."""
+        keys = ("hook_event_name", "source", "prompt_id", "turn_id", "tool_use_id", "agent_id", "prompt")
+        return digest("".join(self.text(key)[:2000] for key in keys))
 
     def answers(self) -> list[str]:
         """What the user answered, if the tool asked questions."""

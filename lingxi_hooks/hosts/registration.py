@@ -26,8 +26,8 @@ _EVENTS = {
     "SessionEnd": "",
 }
 # An agent may read, and may write, since a write is checked. It may not approve, edit or forget.
-_COMMANDS = ("write", "recall", "list", "show", "why", "status")
-_TOOLS = ("write",)
+_COMMANDS = ("write", "recall", "list", "show", "why", "status", "vet")
+_TOOLS = ("write", "record_taste", "recall_taste", "get_coaching_brief", "vet", "inbox")
 _ALLOWED = [*(f"Bash(lingxi {name} *)" for name in _COMMANDS), *(f"mcp__lingxi__{name}" for name in _TOOLS)]
 
 Settings = dict[str, Any]

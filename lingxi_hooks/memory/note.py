@@ -102,6 +102,10 @@ def union(*lists: list[str]) -> list[str]:
     return list(items.values())
 
 
+def slug(text: str) -> str:
+    return "-".join(re.findall(r"[^\W_]+", text.lower()))[:48].rstrip("-") or "untitled"
+
+
 def timestamp(seconds: float) -> str:
     return datetime.fromtimestamp(seconds, UTC).strftime("%Y-%m-%dT%H:%M:%SZ")
 

@@ -22,6 +22,8 @@ class Overlay:
     """The scope that a waiting note asked for."""
     verbatim: bool = False
     """The rule is the raw text of a remember request, which a proper payload may replace."""
+    imported: str = ""
+    """The wording that it was imported with, by which a second import knows it after an edit."""
     enriched: str = ""
     """The digest of the rule that a model last wrote examples for."""
 

@@ -43,6 +43,8 @@ class Rule:
         self.recipients: list[str] = values["recipients"]
         self.timing: str = values["timing"]
         self.paths: list[str] = values["paths"]
+        self.bullet: str = values["bullet"] or self.text
+        """How it would stand in an instruction file, where a lead-in such as "Never:" is on a line of its own."""
 
     def is_for(self, recipients: Iterable[str]) -> bool:
         return not self.recipients or any(name in self.recipients for name in recipients)

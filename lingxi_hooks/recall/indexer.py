@@ -76,10 +76,11 @@ def _add(db: sqlite3.Connection, place: Place, analyzer: Analyzer, path: str, sc
     except (LingxiError, OSError) as error:
         db.execute("INSERT INTO documents VALUES (?, NULL, ?)", (row, str(error).encode(errors="replace").decode()))
         return
+    bullet = next((quote for quote in note.evidence[:1] if note.one_liner.endswith(f": {quote}")), "")
     card = {
         name: getattr(note, name)
         for name in ("confidence", "kind", "content_type", "scope", "always", "recipients", "timing")
-    } | {"text": _HOST_TAG.sub(r"‹\1›", redact(note.one_liner)), "paths": note.paths[:5]}
+    } | {"text": _HOST_TAG.sub(r"‹\1›", redact(note.one_liner)), "paths": note.paths[:5], "bullet": bullet}
     db.execute(
         "UPDATE notes SET id = ?, card = ?, standing = ?, always = ?, waiting = ? WHERE row = ?",
         (note.id, json.dumps(card), json.dumps(Claim.of(note)), note.always, bool(note.overlay.review), row),

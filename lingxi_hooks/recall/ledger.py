@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import json
+import time
 
 from lingxi_hooks.errors import LingxiError
 from lingxi_hooks.files import read_state, write_state
@@ -18,6 +19,7 @@ LONG_STRETCH = 150
 """After this many turns of work, a note is too far back to count as known."""
 _CURRENT_TURNS = 5
 _MOST_AGENTS = 50
+_ECHO_SECONDS = 15
 
 
 def ledger_path(place: Place, conversation: str) -> str:
@@ -53,6 +55,13 @@ class Ledger:
         finally:
             if self._lock:
                 self._lock.__exit__()
+
+    def answered_by(self, event: str, via: str) -> str:
+        """Which of our registrations was the first to see this event."""
+        now = time.time()
+        recent = {key: seen for key, seen in self.facts.get("events", {}).items() if abs(now - seen[1]) < _ECHO_SECONDS}
+        self.facts["events"] = recent
+        return str(recent.setdefault(event, (via, round(now)))[0])
 
     def before(self, request: str) -> str:
         """The request before this one, whether or not this one has been recorded yet."""

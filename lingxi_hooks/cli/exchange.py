@@ -1,0 +1,112 @@
+"""Commands that bring rules in, and take them out."""
+
+import sys
+from pathlib import Path
+from typing import Annotated, Literal
+
+import typer
+
+from lingxi_hooks.cli.output import AsJson, Yes, confirm, count, dump, say, warn
+from lingxi_hooks.errors import LingxiError
+from lingxi_hooks.exchange import exporting, importing, sources
+from lingxi_hooks.exchange.sources import Found
+from lingxi_hooks.files import read_text, remove, write_text
+from lingxi_hooks.memory.note import Note
+from lingxi_hooks.memory.payload import Scope
+from lingxi_hooks.memory.secrets import scrub
+from lingxi_hooks.place import TRACKED, Place
+from lingxi_hooks.recall.library import Library
+
+app = typer.Typer()
+
+
+def shown(entry: Found, scope: str | None = None) -> str:
+    where = ", ".join([scope or entry.note.scope or "project", *entry.note.paths])
+    return f"{scrub(entry.note.one_liner)}  [{entry.path.name} -> {where}]"
+
+
+@app.command("import")
+def import_rules(
+    paths: Annotated[
+        list[Path], typer.Argument(metavar="PATH...", help="Rule files, folders, or . for all known here.")
+    ],
+    scope: Annotated[Scope | None, typer.Option(help="Where they go; project unless the source is private.")] = None,
+    slim: Annotated[bool, typer.Option("--slim", help="Then remove them from the files that a host loads.")] = False,
+    yes: Yes = False,
+    as_json: AsJson = False,
+) -> None:
+    """Import CLAUDE.md, AGENTS.md, editor rules, auto memory, LingXi notes, taste files or our JSONL."""
+    library = Library(Place())
+    reading = sources.read(library.place, [file for path in paths for file in sources.files_at(library.place, path)])
+    new, tell = importing.new_ones(library, reading.found), warn if as_json else say
+    warn(*reading.remarks)
+    if not yes:
+        tell(*(f"+ {shown(entry, scope)}" for entry in new))
+    agreed = bool(new) and (yes if as_json else confirm(f"Import {count(len(new), 'rule')}?", yes))
+    stored = importing.store(library, new, scope) if agreed else []
+    if as_json:
+        dump([note.public() for note in stored])
+    if new and not agreed:
+        return tell("Nothing was written. Add --yes to import these.")
+    if not reading.found:
+        return tell("No rules were found. A rule is a list item; prose and code blocks are passed over.")
+    tell(f"Imported {count(len(stored), 'rule')}; {len(reading.found) - len(stored)} known already.")
+    if unsure := sum(library.states[note.id] == "unsure" for note in stored):
+        tell(f"{unsure} with a confidence of 0.70 or less are not delivered until you confirm them in `lingxi inbox`.")
+    for path, spans in importing.slimmable(library, reading.found).items():
+        if slim:
+            importing.slim(path, spans)
+            tell(f"Removed {count(len(spans), 'rule')} from {path.name}.")
+        else:
+            tell(
+                f"{path.name} still holds {len(spans)}, so its host is not sent them again. --slim removes them there."
+            )
+    return None
+
+
+@app.command()
+def export(
+    form: Annotated[Literal["jsonl", "json", "agents-md", "agents", "taste"], typer.Option("--format")] = "jsonl",
+    output: Annotated[Path | None, typer.Option("--output", "-o", help="A file; for taste, a folder.")] = None,
+    scope: Annotated[list[Scope] | None, typer.Option(help="Only these scopes.")] = None,
+    force: Annotated[bool, typer.Option("--force", help="Replace taste files that hold other rules.")] = False,
+) -> None:
+    """Export as lossless JSONL, JSON by category, a section of AGENTS.md, or taste files.
+
+    The first two go to standard output and hold every scope. The others go into the repository, and so hold
+    only project and share.
+    """
+    library = Library(Place())
+    scopes = scope or (None if form.startswith("json") else TRACKED)
+    notes = [note for note in library.notes.values() if not scopes or note.scope in scopes]
+    active = [note for note in notes if note.active]
+    if form == "taste":
+        return _write_taste(library, output or Path(library.place.in_tree(".commandcode", "taste")), active, force)
+    if form.startswith("agents"):
+        output = output or Path(library.place.in_tree("AGENTS.md"))
+        live = [note for note in active if library.states[note.id] == "live"]
+        text = exporting.agents_md(live, read_text(output) if output.exists() else "")
+    else:
+        text = exporting.jsonl(notes) if form == "jsonl" else exporting.grouped_json(active)
+    if not output:
+        sys.stdout.write(text)
+        return None
+    write_text(output.resolve(), text)
+    return say(f"Wrote {output}.")
+
+
+def _write_taste(library: Library, folder: Path, notes: list[Note], force: bool) -> None:
+    old = sources.files_at(library.place, folder / "taste.md") if (folder / "taste.md").exists() else []
+    if not force and (foreign := importing.new_ones(library, sources.read(library.place, old).found)):
+        raise LingxiError(
+            f"{folder} holds {count(len(foreign), 'rule')} that would be lost. Import it first, or add --force."
+        )
+    files = {folder / name: text for name, text in exporting.taste(notes).items()}
+    for path in files:
+        if not path.resolve().is_relative_to(folder.resolve()):
+            raise LingxiError(f"{path} leads out of {folder}. Replace the link with the real thing.")
+    for path, text in files.items():
+        write_text(path, text)
+    for path in set(old) - set(files):
+        remove(path)
+    say(f"Wrote {count(len(files), 'file')} in {folder}.")

@@ -1,0 +1,116 @@
+"""The rules in a Markdown file: its list items, whole. Code blocks, tables and prose are none."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from markdown_it.tree import SyntaxTreeNode
+
+from lingxi_hooks.memory.markdown import BLOCKS
+from lingxi_hooks.memory.note import ONE_LINER_BYTES, one_line
+from lingxi_hooks.recall.terms import words
+
+_LISTS = ("bullet_list", "ordered_list")
+_NEGATIVE = re.compile(
+    r"(?i)\b(?:don['’]?ts?|not|no|never|avoid|forbidden|prohibited|anti-?patterns?)\b|禁止|不要|避免|❌"
+)
+_FORBIDS = re.compile(
+    r"(?i)^\W*(?:don['’]?ts?|do not|never(?: do(?: this)?)?|avoid|forbidden.*|prohibited.*|.*anti-?patterns?.*|"
+    r".* to avoid|what not to do|禁止.*)\W*$"
+)
+_DIRECTS = re.compile(
+    r"(?i)\b(?:always|never|must|should|shall|don['’]?t|do not|avoid|prefer|instead of|rather than|only|required|"
+    r"make sure|ensure)\b|(?:^|[:.] )\W*(?:use|keep|no|write|follow)\s|必须|不要|禁止|应该|优先|避免|一律"
+)
+_DESCRIBES = re.compile(
+    r"(?i)structure|layout|overview|architecture|stack|commands?\b|scripts|director|contents|features|resources|"
+    r"references|links|key (?:files|comp|tech)|prerequisites|set-?up|install|getting started|about|todo|roadmap|目录|结构"
+)
+_GLOSSARY = re.compile(
+    r"^\W{0,3}(?:`[^`]+`|\[[^\]]+\]\([^)]*\))\W{0,3}"
+    r"(?:$|\s*(?:[-–—:→(#]|for\b|to\b|is\b|contains\b))"
+)
+
+
+@dataclass
+class Bullet:
+    text: str
+    heading: str
+    lead_in: str
+    """What it makes no sense, or the opposite sense, without."""
+    lines: range
+    has_code: bool = False
+
+    @property
+    def rule(self) -> str:
+        return f"{self.lead_in} {self.text}".strip()
+
+    @property
+    def is_judgment(self) -> bool:
+        """False for what only describes the repository: a folder, a command, a link, a name."""
+        if len(words(self.text)) < 2 or (self.has_code and self.text.endswith((":", "："))):
+            return False
+        return directs(self.rule) or not (_DESCRIBES.search(self.heading) or _GLOSSARY.match(self.text))
+
+
+def directs(text: str) -> bool:
+    return bool(_DIRECTS.search(text))
+
+
+def bullets(text: str) -> Iterator[Bullet]:
+    heading = lead_in = ""
+    for node in SyntaxTreeNode(BLOCKS.parse(re.sub(r"(?m)^([ \t]*)•", r"\1-", text))).children:
+        if node.type in _LISTS:
+            for item in node.children:
+                yield from _item(item, heading, lead_in)
+        if node.type == "heading":
+            heading = _text(node).rstrip(":")
+        lead_in = _lead_in(_text(node)) if node.type in ("heading", "paragraph") else ""
+        lead_in = lead_in or (f"{heading}:" if _FORBIDS.match(heading) else "")
+
+
+def paragraphs(text: str) -> Iterator[Bullet]:
+    for node in SyntaxTreeNode(BLOCKS.parse(text)).children:
+        if node.type == "paragraph":
+            yield Bullet(_text(node), "", "", range(*node.map or (0, 0)))
+
+
+def _lead_in(text: str) -> str:
+    if _FORBIDS.match(text):
+        return text.rstrip(":：") + ":"
+    sentence = re.split(r"(?<=[.!?]) ", text)[-1]
+    limits = re.match(r"(?i)\W*(?:when|if|before|after|for|in|while|during|always)\b", sentence) or _NEGATIVE.search(
+        sentence
+    )
+    return sentence if sentence.endswith((":", "：")) and limits and len(sentence) < 160 else ""
+
+
+def _item(item: SyntaxTreeNode, heading: str, lead_in: str) -> Iterator[Bullet]:
+    text = _whole(item)
+    nested = [inner for node in item.children if node.type in _LISTS for inner in node.children]
+    if len(text.encode()) > ONE_LINER_BYTES - 200 and nested:
+        for inner in nested:
+            yield from _item(inner, heading, _text(item.children[0])[:160].rstrip(":") + ":")
+    elif text and not re.match(r"\[[ xX]\] ", text):
+        repeats = _FORBIDS.match(lead_in) and _NEGATIVE.match(text)
+        has_code = any(node.type in ("fence", "code_block") for node in item.walk())
+        yield Bullet(text, heading, "" if repeats else lead_in, range(*item.map or (0, 0)), has_code)
+
+
+def _whole(item: SyntaxTreeNode) -> str:
+    parts: list[str] = []
+    for node in item.children:
+        if node.type == "paragraph":
+            parts.append(_text(node))
+        elif node.type in _LISTS:
+            if parts and parts[-1][-1:].isalnum():
+                parts[-1] += ":"
+            inner = list(filter(None, map(_whole, node.children)))
+            parts += [part if part[-1] in ".;:!?。" or part is inner[-1] else part + ";" for part in inner]
+    return " ".join(parts)
+
+
+def _text(node: SyntaxTreeNode) -> str:
+    content = node.children[0].content if node.children and node.children[0].type == "inline" else ""
+    # Bold marks go; those inside code, as in `src/**/*.py`, stay.
+    return one_line(re.sub(r"(`[^`]*`)|(?<![/\w*])\*\*([^*]+)\*\*", lambda match: match[1] or match[2], content))

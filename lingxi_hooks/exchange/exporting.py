@@ -1,0 +1,68 @@
+"""The memory in other tools' forms."""
+
+import json
+from collections import defaultdict
+
+from lingxi_hooks.errors import LingxiError
+from lingxi_hooks.exchange.sources import SECTION_END, SECTION_START
+from lingxi_hooks.files import read_text
+from lingxi_hooks.memory import notefile
+from lingxi_hooks.memory.markdown import escape
+from lingxi_hooks.memory.note import Note, slug
+
+_MOST_IN_THE_MAIN_FILE = 5
+_TASTE_TITLE = "# Taste\n"
+
+
+def by_category(notes: list[Note]) -> dict[str, list[Note]]:
+    groups = defaultdict(list)
+    for note in sorted(notes, key=lambda note: (note.category.lower(), -note.confidence, note.one_liner)):
+        groups[note.category or "general"].append(note)
+    return groups
+
+
+def jsonl(notes: list[Note]) -> str:
+    """Each note's keys, and its whole `text`, which carries the keys and sections that we do not know."""
+    records = (
+        {key: value for key, value in note.public().items() if key != "path"}
+        | {"text": notefile.render(note, read_text(note.path))}
+        for note in sorted(notes, key=lambda note: note.id)
+    )
+    return "".join(json.dumps(record, ensure_ascii=False) + "\n" for record in records)
+
+
+def grouped_json(notes: list[Note]) -> str:
+    groups = {
+        category: [{key: value for key, value in note.public().items() if value and key != "path"} for note in members]
+        for category, members in by_category(notes).items()
+    }
+    return json.dumps(groups, ensure_ascii=False, indent=2) + "\n"
+
+
+def agents_md(notes: list[Note], existing: str) -> str:
+    """`existing` with our section added or replaced."""
+    lines = [SECTION_START, "## Rules", "", "Written by `lingxi export`; change the notes, not this section."]
+    for category, members in by_category(notes).items():
+        lines += ["", f"### {category}", ""]
+        for note in members:
+            lines.append(f"- {escape(note.one_liner)}")
+            lines += [f"  - Applies to: {', '.join(f'`{glob}`' for glob in note.paths)}"] * bool(note.paths)
+    section = "\n".join([lines[0], *(line.replace("<!--", "&lt;!--") for line in lines[1:]), SECTION_END])
+    before, started, rest = existing.partition(SECTION_START)
+    _, ended, after = rest.partition(SECTION_END)
+    if started and not ended:
+        raise LingxiError(f"The file has `{SECTION_START}` but no `{SECTION_END}`. Restore it, or remove both.")
+    return before + section + after if started else f"{existing.rstrip()}\n\n{section}\n".lstrip()
+
+
+def taste(notes: list[Note]) -> dict[str, str]:
+    """The text of each file by its name in the taste folder."""
+    files = {"taste.md": _TASTE_TITLE}
+    for category, members in by_category(notes).items():
+        rules = "".join(f"- {escape(note.one_liner)} Confidence: {note.confidence:.2f}\n" for note in members)
+        if len(members) > _MOST_IN_THE_MAIN_FILE:
+            name = f"{slug(category)}/taste.md"
+            files[name] = files.get(name, _TASTE_TITLE) + f"\n## {category}\n\n{rules}"
+            rules = f"See [{name}]({name})\n"
+        files["taste.md"] += f"\n## {category}\n\n{rules}"
+    return files

@@ -1,0 +1,211 @@
+"""Finding the files that can be imported, and reading each kind."""
+
+import os
+import re
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from typing import Any
+
+import orjson
+
+from lingxi_hooks.errors import LingxiError
+from lingxi_hooks.exchange.bullets import Bullet, bullets, directs, paragraphs
+from lingxi_hooks.files import read_text
+from lingxi_hooks.hosts import claude
+from lingxi_hooks.memory import keys, markdown, notefile
+from lingxi_hooks.memory.note import ONE_LINER_BYTES, Note, one_line
+from lingxi_hooks.place import FOLDERS, Place
+
+SECTION_START, SECTION_END = "<!-- lingxi:start -->", "<!-- lingxi:end -->"
+_PATTERNS = (
+    *("CLAUDE.md", "CLAUDE.local.md", ".claude/CLAUDE.md", "AGENTS.md", ".cursorrules"),
+    *(".claude/rules/**/*.md", ".cursor/rules/**/*.md*"),
+    *(".github/copilot-instructions.md", ".github/instructions/**/*.md"),
+    *(".commandcode/taste/**/taste.md", ".cursor/.lingxi/memory/notes/**/*.md"),
+    *(".cursor/.lingxi/memory/project/**/*.md", ".cursor/.lingxi/memory/share/**/*.md"),
+)
+_CONFIDENCE = re.compile(r"(?i)\s*[(\[]?\bconfidence\W{1,4}?(\d*[.,]?\d+ ?%?)[)\]]?[.;:]?")
+_EXPORT_BYTES = 200_000_000
+
+
+@dataclass
+class Found:
+    note: Note
+    """Its `scope` is set where the source asks for one."""
+    path: Path
+    lines: range = range(0)
+    original: str = ""
+    """The text of a whole note, whose unknown parts are kept."""
+
+
+@dataclass
+class Reading:
+    found: list[Found] = field(default_factory=list)
+    remarks: list[str] = field(default_factory=list)
+
+
+def auto_memory(place: Place) -> Path:
+    root = place.git.removesuffix("/.git") if place.linked else place.root
+    return claude.home() / "projects" / claude.folder_name(root) / "memory"
+
+
+def rule_files(place: Place, folder: Path) -> list[Path]:
+    """What a repository keeps rules in. Its links are not followed out of it."""
+    paths = [path for pattern in _PATTERNS for path in sorted(folder.glob(pattern))]
+    if folder.resolve() == Path(place.root):
+        return _within(folder, paths) + sorted(auto_memory(place).glob("*.md"))
+    return _within(folder, paths)
+
+
+def files_at(place: Place, path: Path) -> list[Path]:
+    if not path.exists():
+        raise LingxiError(f"There is no {path}. Name a rule file, a folder of them, or `.` for this repository's.")
+    if path.is_file():
+        beside = sorted(path.parent.glob("*/taste.md")) if path.name.lower() == "taste.md" else []
+        return [path, *_within(path.parent, beside)]
+    if (known := rule_files(place, path)) or (path / ".git").exists():
+        return known
+    return _within(path, [file for file in sorted(path.rglob("*")) if file.suffix.lower() in (".md", ".mdc", ".jsonl")])
+
+
+def _within(folder: Path, paths: list[Path]) -> list[Path]:
+    inside = (path for path in paths if path.is_file() and path.resolve().is_relative_to(folder.resolve()))
+    return list({path.resolve(): path for path in inside}.values())
+
+
+def read(place: Place, paths: list[Path]) -> Reading:
+    reading = Reading()
+    for path in paths:
+        try:
+            if path.is_symlink() and place.relative(str(path.parent)) is not None:
+                place.in_tree(os.path.abspath(path))
+            _read(place, Path(os.path.abspath(path)), reading)
+        except (LingxiError, OSError) as error:
+            message = str(error) if path.name in str(error) else f"{path}: {error}."
+            if len(paths) == 1:
+                raise LingxiError(message) from None
+            reading.remarks.append(f"Skipped {message}")
+    return reading
+
+
+def _read(place: Place, path: Path, reading: Reading) -> None:
+    if path.suffix.lower() == ".jsonl":
+        reading.found += _exported(path)
+        return
+    text = read_text(path)
+    if re.search(r"(?m)^<{7} ", text):
+        raise LingxiError("it has merge conflict markers; resolve the conflict")
+    front, body = markdown.split_front(text)
+    if re.search(r"(?im)^#+ *one.?liner", body):
+        reading.found.append(_lingxi_note(path, text))
+    elif path.parent.name == "memory" and path.name != "MEMORY.md" and re.search(r"(?m)^\s*type:", front):
+        reading.found += _memory_file(path, front, body)
+    elif path.name.lower() not in ("index.md", "memory.md") or not re.search(r"\]\(\S+\.md\)|\| *MEM-", body):
+        _rule_file(place, path, text, reading)
+
+
+def _exported(path: Path) -> list[Found]:
+    found = []
+    for number, line in enumerate(read_text(path, _EXPORT_BYTES).split("\n"), 1):
+        if not line.strip():
+            continue
+        try:
+            record = orjson.loads(line)
+            original = record.get("text") or record["one_liner"]
+            values: dict[str, Any] = keys.read_keys(record) | {
+                name: [one_line(entry) for entry in record[name]]
+                for name in ("evidence", "examples", "alternatives", "counter_signals")
+                if name in record
+            }
+            values |= {name: record[name].strip() for name in ("one_liner", "decision") if name in record}
+            note = replace(notefile.parse(original), **values)
+        except (LingxiError, ValueError, KeyError, TypeError, AttributeError) as error:
+            raise LingxiError(f"line {number} is not a note as `lingxi export` writes it ({error})") from None
+        note.scope = record["scope"] if record.get("scope") in FOLDERS else ""
+        found.append(Found(note, path, original=original))
+    return found
+
+
+def _lingxi_note(path: Path, text: str) -> Found:
+    """Older LingXi notes keep their keys in a list under `## Meta`."""
+    note = notefile.parse(text)
+    meta = dict(re.findall(r"(?m)^[-*] +\*\*(Id|Kind|Status|Tags|UpdatedAt|Audience)\W+(.+?)\s*$", text))
+    meta = {name.replace("At", "_at").lower(): value for name, value in meta.items()}
+    if meta.get("status", "active").lower() not in ("active", "superseded"):
+        meta["status"] = "archived"
+    title = re.match(r"\s*# +(?!one.?liner)(.+)", text, re.IGNORECASE)
+    note = replace(note, **keys.read_keys(meta), title=note.title or (one_line(title[1]) if title else ""))
+    note.source = note.source or "import"
+    note.scope = "personal" if meta.get("audience") == "personal" else "share" if "share" in path.parts[-3:] else ""
+    return Found(note, path, original=text)
+
+
+def _memory_file(path: Path, front: str, body: str) -> list[Found]:
+    """One fact of Claude Code's auto memory. A model wrote it, so its YAML is not relied on."""
+    kind = _value(front, "type")
+    rule, *rest = re.split(r"\n\s*\n|\n(?=\*\*)", re.sub(r"(?m)^#.*", "", body).strip(), maxsplit=1)
+    rule = one_line(rule) if 0 < len(rule.encode()) <= ONE_LINER_BYTES else _value(front, "description")
+    if kind == "reference" or not rule or (kind != "feedback" and not directs(rule)):
+        return []
+    note = Note(rule, title=_value(front, "description"), decision="".join(rest).strip()[:4000])
+    note.scope = "personal" if kind == "user" else "local"  # it was never the team's to read
+    return [Found(note, path)]
+
+
+def _value(front: str, key: str) -> str:
+    match = re.search(rf"(?mi)^\s*{key}:[ \t]*(.*)", front)
+    return one_line(match[1]).strip("\"'") if match else ""
+
+
+def _globs(front: str) -> list[str]:
+    """Cursor writes `globs: *.ts`, which is not YAML."""
+    match = re.search(r"(?mi)^(?:paths|globs|applyTo):(.*(?:\n[ \t]*- .*)*)", front)
+    lines = re.sub(r"(?m)^\s*- |\s#.*", "", match[1]).split("\n") if match else []
+    globs = (glob for line in lines for glob in keys.words(re.sub(r"^\s*\[(.*)\]\s*$", r"\1", line)))
+    return [glob for raw in globs if (glob := raw.strip("\"' ")) not in ("", "*", "**", "**/*")]
+
+
+def _rule_file(place: Place, path: Path, text: str, reading: Reading) -> None:
+    front, body = markdown.split_front(text)
+    # Blank lines in place of what is not read, so that line numbers still hold.
+    body = "\n" * text[: len(text) - len(body)].count("\n") + body
+    body = re.sub(f"(?s){SECTION_START}.*?{SECTION_END}", lambda ours: "\n" * ours[0].count("\n"), body)
+    is_taste = path.name.lower() == "taste.md"
+    globs, folder = [] if _value(front, "alwaysApply") == "true" else _globs(front), place.relative(str(path.parent))
+    if path.name in ("CLAUDE.md", "AGENTS.md") and folder and folder != ".claude":
+        globs = [f"{folder}/**"]
+    listed = list(bullets(body))
+    if not listed and {"rules", "instructions"} & set(path.parts[-4:-1]):  # a file that is one rule
+        listed = [paragraph for paragraph in paragraphs(body) if directs(paragraph.text)]
+    passed_over = 0
+    for bullet in listed:
+        rated = _CONFIDENCE.search(bullet.text)
+        if not (rated or is_taste or bullet.is_judgment):
+            passed_over += 1
+        elif len(bullet.rule.encode()) > ONE_LINER_BYTES:
+            reading.remarks.append(f"Skipped {path}:{bullet.lines.start + 1}: too long for one rule. Split it.")
+        else:
+            note = _note(path, bullet, is_taste or bool(rated))
+            note.paths, note.scope = globs, "local" if path.name == "CLAUDE.local.md" else ""
+            note.when_to_load += filter(None, [_value(front, "description")])
+            reading.found.append(Found(note, path, bullet.lines))
+    if passed_over:
+        reading.remarks.append(f"{path.name}: passed over {passed_over} list items that describe and do not direct.")
+
+
+def _note(path: Path, bullet: Bullet, is_taste: bool) -> Note:
+    note = Note(one_line(_CONFIDENCE.sub("", bullet.rule)))
+    if is_taste:
+        own_file = path.parent.parent.name == "taste"
+        titled = bullet.heading and not bullet.heading.lower().startswith("taste")
+        note.category = bullet.heading if titled else path.parent.name if own_file else ""
+    elif bullet.heading:
+        note.when_to_load = [bullet.heading]
+    if bullet.lead_in:  # by this, the rule is recognised in the file
+        note.evidence = [bullet.text]
+    if rated := _CONFIDENCE.search(bullet.text):
+        try:
+            note.confidence = keys.confidence(rated[1])
+        except ValueError as error:
+            raise LingxiError(f"on line {bullet.lines.start + 1}, the confidence {rated[1]} {error}") from None
+    return note

@@ -1,0 +1,1 @@
+"""Init, task and vet."""

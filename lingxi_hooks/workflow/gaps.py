@@ -1,0 +1,48 @@
+"""What code can find wrong with a task."""
+
+import re
+from typing import Literal
+
+from pydantic import BaseModel
+
+from lingxi_hooks.recall.terms import words
+from lingxi_hooks.workflow.taskfile import TaskText
+
+Severity = Literal["high", "medium", "low"]
+
+_VAGUE = re.compile(
+    r"(?i)\b(?:properly|appropriate(?:ly)?|as (?:needed|expected)|user.friendly|intuitive|robust|seamless(?:ly)?|"
+    r"works? (?:well|correctly|fine)|(?:is|are|be|feels?|looks?) (?:fast|faster|good|better|nice|clean|reasonable)|"
+    r"improved?|gracefully|tbd)\b|尽量|更好|良好|合理"
+)
+_OPEN_ENDED = re.compile(r"(?i)\b(?:etc|and so on|and more|everything|whatever|anything else|tbd)\b|等等")
+
+
+class Gap(BaseModel):
+    severity: Severity
+    kind: str = ""
+    text: str
+    note: str = ""
+
+
+def gaps(task: TaskText) -> list[Gap]:
+    found: list[tuple[Severity, str, str]] = []
+    if len(words(" ".join(task["goal"]))) < 3:
+        found.append(("high", "unclear goal", "The `goal` must say what will be true afterwards."))
+    if not task["scope"]:
+        found.append(("high", "unbounded scope", "The `scope` must list what changes."))
+    if not task["non_goals"]:
+        found.append(("medium", "unbounded scope", "`non_goals` must name something that is left out."))
+    if not task["constraints"]:
+        found.append(("low", "missing constraints", "There are no `constraints`. Does nothing have to stay as it is?"))
+    if not task["acceptance_criteria"]:
+        found.append(("high", "untestable criteria", "There must be `acceptance_criteria`, each true or false."))
+    for entry in task["scope"]:
+        if word := _OPEN_ENDED.search(entry):
+            found.append(("medium", "unbounded scope", f'"{entry}": "{word[0]}" leaves the scope open. List it.'))
+    for entry in task["acceptance_criteria"]:
+        if (word := _VAGUE.search(entry)) and not re.search(r"\d", entry):
+            found.append(
+                ("high", "untestable criteria", f'"{entry}": "{word[0]}" is no yes or no. Say what to observe.')
+            )
+    return [Gap(severity=severity, kind=kind, text=text) for severity, kind, text in found]

@@ -1,0 +1,80 @@
+"""Drafts for a first memory, gathered without a model. The user confirms each before it is written."""
+
+import re
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+
+from lingxi_hooks import config
+from lingxi_hooks.capture import quotes, select
+from lingxi_hooks.capture.progress import Progress
+from lingxi_hooks.errors import LingxiError
+from lingxi_hooks.exchange import importing, sources
+from lingxi_hooks.exchange.sources import Found
+from lingxi_hooks.hosts import transcripts
+from lingxi_hooks.memory.note import Note, one_line, wording
+from lingxi_hooks.memory.secrets import scrub_all
+from lingxi_hooks.recall.library import Library
+
+# Each question by the situation that its answer is for.
+QUESTIONS = {
+    "Making a mistake that was made here before": "What does an agent or a newcomer get wrong here, again and again?",
+    "Changing something risky": "What must an agent never do here without asking you first?",
+    "Finishing a change": "What has to be true before a change counts as done?",
+    "Choosing a library or a design": "Which obvious tool or design have you ruled out, and for what instead?",
+}
+_LINTED = re.compile(
+    r"(?i)\b(?:indent\w*|semicolons?|(?:single|double) quotes|trailing (?:commas?|whitespace)|line (?:length|width)|"
+    r"(?:sort|order)\w* imports|import order\w*|unused (?:imports|variables)|pep ?8|\d+ (?:spaces|char\w* per line))\b"
+)
+_STATES_A_RULE = re.compile(
+    r"(?i)\b(?:always|never(?! mind)|from now on|going forward|we (?:don['’]?t|do not|only|use|prefer)|i prefer|"
+    r"stop (?:using|adding))\b|以后|一律|永远|不要再"
+)
+_MOST_CONVERSATIONS, _MOST_SAID, _MOST_SHOWN = 20, 15, 80
+
+
+def from_files(library: Library) -> list[Found]:
+    """From rule files and the host's own memory, without what a formatter or linter enforces."""
+    found = []
+    for path in sources.rule_files(library.place, Path(library.place.root)):
+        with suppress(LingxiError):
+            found += sources.read(library.place, [path]).found
+    judgments = [entry for entry in found if entry.note.status == "active" and not _LINTED.search(entry.note.one_liner)]
+    return importing.new_ones(library, judgments)
+
+
+def from_conversations(library: Library) -> list[Found]:
+    """Sentences of the user's that sound like rules, from conversations that capture has not read."""
+    place, settings, found = library.place, config.load(library.place), []
+    progress, notes = Progress(place), list(library.notes.values())
+    for path in select.due(place, settings, progress, backfill=True)[:_MOST_CONVERSATIONS]:
+        conversation = transcripts.read(path)
+        if select.reason_to_skip(conversation, place, settings):
+            continue
+        for turn in select.unread(conversation, place, settings, progress.seen, notes):
+            own = quotes.own_words(turn.text)
+            for sentence in map(one_line, re.split(r"(?<=[.!?])\s+|(?<=[。！？])|\n", turn.text)):
+                is_rule = _STATES_A_RULE.search(sentence) and not sentence.endswith(("?", "？")) and len(sentence) < 300
+                if is_rule and quotes.holds(own, sentence) and not quotes.is_kept(sentence, notes):
+                    found.append(Found(Note(sentence, evidence=[sentence]), Path("a past conversation")))
+    return importing.new_ones(library, found)[:_MOST_SAID]
+
+
+def open_questions(library: Library) -> dict[str, str]:
+    answered = {wording(situation) for note in library.notes.values() for situation in note.when_to_load}
+    return {scene: question for scene, question in QUESTIONS.items() if wording(scene) not in answered}
+
+
+def material(library: Library) -> dict[str, Any]:
+    """All that the init skill drafts from."""
+    drafts = [
+        {"rule": entry.note.one_liner, "from": entry.path.name, "paths": entry.note.paths, "scope": entry.note.scope}
+        for entry in from_files(library)[:_MOST_SHOWN] + from_conversations(library)
+    ]
+    gathered = {
+        "drafts": [{key: value for key, value in draft.items() if value} for draft in drafts],
+        "questions": [{"scene": scene, "question": question} for scene, question in open_questions(library).items()],
+        "already_known": [note.one_liner for note in library.active()[-_MOST_SHOWN:]],
+    }
+    return dict(scrub_all(gathered))
