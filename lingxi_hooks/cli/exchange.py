@@ -68,7 +68,7 @@ def import_rules(
 def export(
     form: Annotated[Literal["jsonl", "json", "agents-md", "agents", "taste"], typer.Option("--format")] = "jsonl",
     output: Annotated[Path | None, typer.Option("--output", "-o", help="A file; for taste, a folder.")] = None,
-    scope: Annotated[list[Scope] | None, typer.Option(help="Only these scopes.")] = None,
+    scope: Annotated[Scope | None, typer.Option(help="Only this scope.")] = None,
     force: Annotated[bool, typer.Option("--force", help="Replace taste files that hold other rules.")] = False,
 ) -> None:
     """Export as lossless JSONL, JSON by category, a section of AGENTS.md, or taste files.
@@ -77,7 +77,7 @@ def export(
     only project and share.
     """
     library = Library(Place())
-    scopes = scope or (None if form.startswith("json") else TRACKED)
+    scopes = (scope,) if scope else None if form.startswith("json") else TRACKED
     notes = [note for note in library.notes.values() if not scopes or note.scope in scopes]
     active = [note for note in notes if note.active]
     if form == "taste":

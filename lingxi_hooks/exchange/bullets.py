@@ -24,7 +24,8 @@ _DIRECTS = re.compile(
 )
 _DESCRIBES = re.compile(
     r"(?i)structure|layout|overview|architecture|stack|commands?\b|scripts|director|contents|features|resources|"
-    r"references|links|key (?:files|comp|tech)|prerequisites|set-?up|install|getting started|about|todo|roadmap|目录|结构"
+    r"references|links|key (?:files|comp|tech)|prerequisites|set-?up|install|getting started|"
+    r"about|todo|roadmap|目录|结构"
 )
 _GLOSSARY = re.compile(
     r"^\W{0,3}(?:`[^`]+`|\[[^\]]+\]\([^)]*\))\W{0,3}"

@@ -36,7 +36,16 @@ RULES = {
     "Don't: Log request bodies",
     "Never commit on main",
 }
-TASTE = "# Taste\n\nSome prose.\n\n## Testing\n\n- Use Playwright for\n  E2E tests. Confidence: 0.90\n- Mock little. Confidence: 0.60\n"
+TASTE = """# Taste
+
+Some prose.
+
+## Testing
+
+- Use Playwright for
+  E2E tests. Confidence: 0.90
+- Mock little. Confidence: 0.60
+"""
 OLD_NOTE = """# Small commits
 
 ## Meta

@@ -8,7 +8,7 @@ from tests.support.transcripts import transcript
 def _sources(world):
     world.file(
         "CLAUDE.md",
-        "- Never edit a merged migration\n- Use 2 spaces for indentation\n- Always ask first\n## Stack\n- Django and Postgres",
+        "- Never edit a merged migration\n- Use 2 spaces for indentation\n- Always ask first\n# Stack\n- Go 1",
     )
     transcript(world, "fix the test. From now on mock only the network.", "is it always this slow?", hours_ago=500)
 
