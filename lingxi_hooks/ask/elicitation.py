@@ -34,13 +34,18 @@ def goes_by_retry(context: Context[Any, Any]) -> bool:
 
 def request(question: Question) -> InputRequiredResult:
     form = ElicitRequest(params=ElicitRequestFormParams(message=question.shown(), requested_schema=_FORM))
-    return InputRequiredResult(input_requests={"answer": form}, request_state=str(time.time()))
+    return InputRequiredResult(input_requests={"answer": form}, request_state=f"{question.id} {time.time()}")
+
+
+def resumed(context: Context[Any, Any]) -> str:
+    """The id of the question that this call brings the answer to, if it does."""
+    return (context.request_state or "").partition(" ")[0]
 
 
 async def ask(context: Context[Any, Any], questions: Questions, question: Question) -> None:
     result: object = None
     if goes_by_retry(context):
-        since, result = float(context.request_state or 0), (context.input_responses or {}).get("answer")
+        since, result = float((context.request_state or "0").split()[-1]), (context.input_responses or {}).get("answer")
     else:
         since = time.time()
         with suppress(MCPError):

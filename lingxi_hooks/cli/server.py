@@ -114,13 +114,16 @@ async def ask_operator(
     """Ask the user for a decision, and wait up to five minutes. If they have decided this before, that is
     returned instead; set `ask_anyway` only if it does not settle the question."""
     library = _library()
-    if not ask_anyway and not ctx.input_responses and (earlier := earlier_decision(library, question, options or [])):
-        return {"status": "earlier_decision", **earlier}
     questions = Questions(library.place)
-    asked = questions.open(question=question, options=options, context=context, tags=tags)
+    if resumed := elicitation.resumed(ctx):
+        asked = questions.get(resumed)
+    elif not ask_anyway and (earlier := earlier_decision(library, question, options or [])):
+        return {"status": "earlier_decision", **earlier}
+    else:
+        asked = questions.open(question=question, options=options, context=context, tags=tags)
     channels = []
     if elicitation.is_offered(ctx):
-        if elicitation.goes_by_retry(ctx) and not ctx.input_responses:
+        if elicitation.goes_by_retry(ctx) and not resumed:
             return elicitation.request(asked)
         channels.append(elicitation.ask(ctx, questions, asked))
     return await waiting.wait(questions, asked, config.load(library.place).ask_seconds, *channels)

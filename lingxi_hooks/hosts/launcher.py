@@ -21,7 +21,7 @@ def hook_command(*arguments: str) -> str:
 
 
 def mcp_command() -> dict[str, object]:
-    return {"command": "sh", "args": ["-c", f'exec {BIN}/lingxi" mcp']}
+    return {"command": "sh", "args": ["-c", f'PATH={BIN}:$PATH" exec lingxi mcp']}
 
 
 def hook_script(home: str) -> Path:

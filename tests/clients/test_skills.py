@@ -23,11 +23,20 @@ def src(world):
     return world.file("src/app.py", "").parent
 
 
-def approving(host, name):
+def approving(world, host, name):
     """What the user's yes to the host's permission prompt would do."""
     if host == "claude":
         return ["--allowedTools", f"mcp__lingxi__{name}"]
-    return ["-c", f'mcp_servers.lingxi.tools.{name}.approval_mode="approve"']
+    path = world.repo / ".codex/config.toml"
+    path.write_text(f'{path.read_text()}tools.{name}.approval_mode = "approve"\n')
+    return []
+
+
+def install_awaited(world):
+    """`codex exec` starts the server anew each turn, and waits for it only in a turn that invokes a skill."""
+    world.cli("install")
+    with (world.repo / ".codex/config.toml").open("a") as file:
+        file.write("required = true\n")
 
 
 def test_task_then_vet(world, clients, host, src):
@@ -44,7 +53,7 @@ def test_task_then_vet(world, clients, host, src):
 
 
 def test_init_then_inbox(world, clients, host, src):
-    world.cli("install")
+    install_awaited(world)
     world.file(".cursorrules", f"- {UTC.rule}")
     (waiting,) = world.write(UTC.payload(one_liner="An agent's idea."), env={"CLAUDECODE": "1"})
     script = [
@@ -58,7 +67,7 @@ def test_init_then_inbox(world, clients, host, src):
     script = [tool(host, "inbox"), "Which?", tool(host, "inbox_decide", id=waiting["id"], decision="keep")]
     clients.talk(host, skill(host, "inbox"), "keep it", script=script, cwd=src)
     assert len(world.notes()) == 2, "the decision needs the user's approval"
-    clients.talk(host, skill(host, "inbox"), "keep it", script=script, cwd=src, flags=approving(host, "inbox_decide"))
+    clients.talk(host, skill(host, "inbox"), "keep it", script=script, cwd=src, flags=approving(world, host, "inbox_decide"))
 
     assert {(note["one_liner"], note["scope"]) for note in world.notes()} == {
         (MONEY.rule, "project"),
@@ -86,7 +95,7 @@ def test_the_skills_commands(world, clients, host, src):
 
 
 def test_the_taste_tools(world, clients, host, src):
-    world.cli("install")
+    install_awaited(world)
     world.note("MEM-OWN", f"Only for {host}.", recipients=[host])
 
     def answer():
@@ -100,7 +109,7 @@ def test_the_taste_tools(world, clients, host, src):
         tool(host, "record_taste", question="Tabs?", answer="spaces please"),
         tool(host, "ask_operator", question="Which colour?", options=["red", "teal"]),
     ]
-    flags = approving(host, "ask_operator") if host == "claude" else ["-c", "mcp_servers.lingxi.required=true"]
+    flags = approving(world, host, "ask_operator")
 
     requests = clients.talk(host, "hello", script=script, cwd=src, flags=flags)
 
