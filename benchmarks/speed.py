@@ -12,9 +12,9 @@ import time
 from collections.abc import Callable
 from typing import Any
 
-from benchmarks.common import REPOSITORIES, fill, prompts_of, scratch_world, table
+from benchmarks.common import REPOSITORIES, fill, prompts_of, rows, scratch_world, table
 from lingxi_hooks.hosts.launcher import hook_command
-from tests.support.world import World
+from tests.support.world import SOURCE, World
 
 RUNS = 60
 FILES = ["src/middleware.ts", "packages/ui/src/Badge.tsx", "tests/api/test_orders.py", "README.md"]
@@ -88,7 +88,26 @@ def measure(size: int) -> list[object]:
         return [f"{size:,}", *(f"{figure:.1f}" for figure in figures)]
 
 
+def with_checks() -> float:
+    """An edit of 40 lines, one of which breaks a rule, in a store where each of 100 notes has a check."""
+    cases = [case for case in rows(SOURCE / "tests/guard/checks.jsonl") if case["target"] == "edit"]
+    with scratch_world() as world:
+        for number in range(100):
+            case, twin = cases[number % len(cases)], f"(?#{number})"
+            world.note(f"MEM-{number}", f"Rule {number}.", paths=case["paths"], check={"forbid": case["forbid"] + twin})
+        world.cli("install")
+
+        def edit(run: int) -> dict[str, Any]:
+            action = cases[run % len(cases)]["violating"][0]
+            text = "".join(f"    total_{line} = compute(order.items[{line}])\n" for line in range(39)) + action["after"]
+            given = {"file_path": action["path"], "content": text}
+            return world.payload("PreToolUse", session=f"s{run // 5}", tool_name="Write", tool_input=given)
+
+        return ratio(world, edit)
+
+
 if __name__ == "__main__":
     sizes = [int(size) for size in sys.argv[1:]] or [100, 1000, 10_000]
     header = ["Notes", "Prompt", "Tool call", "Prompt after one edit", "Peak MB", "Prompt after all files changed"]
     table(header, [measure(size) for size in sizes])
+    print(f"An edit that breaks a rule, with 100 checks: {with_checks():.1f}")

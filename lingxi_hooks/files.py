@@ -81,7 +81,7 @@ def write_state(path: StrPath, state: dict[str, Any], *, durable: bool = True) -
 def append_log(path: str, **record: object) -> None:
     """Add a timed record. A full log becomes `.1`, replacing the one before."""
     # The line break comes first, so that a record cut off by a full disk cannot spoil the next.
-    line = "\n" + json.dumps({"at": round(time.time(), 3), **record}, ensure_ascii=False)
+    line = "\n" + json.dumps({"at": time.time(), **record}, ensure_ascii=False)
     folder, name = os.path.split(path)
     with Lock(os.path.join(folder, "locks", name), wait=1), open(path, "ab") as file:
         file.write((line if file.tell() else line[1:]).encode(errors="replace"))

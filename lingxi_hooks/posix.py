@@ -1,4 +1,4 @@
-"""Every POSIX-only call: locks, detached processes and process groups."""
+"""Every POSIX-only call: locks, time limits, detached processes and process groups."""
 
 from __future__ import annotations
 
@@ -41,6 +41,27 @@ class Lock:
 
     def __exit__(self, *exception: object) -> None:
         os.close(self.fd)
+
+
+class TimeLimit:
+    """Raises TimeoutError after so much processor time, also from inside a regular expression."""
+
+    def __init__(self, seconds: float) -> None:
+        self.seconds = seconds
+
+    def __enter__(self) -> None:
+        import signal
+
+        signal.signal(signal.SIGVTALRM, self._expire)
+        signal.setitimer(signal.ITIMER_VIRTUAL, self.seconds)
+
+    def __exit__(self, *exception: object) -> None:
+        import signal
+
+        signal.setitimer(signal.ITIMER_VIRTUAL, 0)
+
+    def _expire(self, *signal: object) -> None:
+        raise TimeoutError
 
 
 def detach(lock_path: str, module: str, *arguments: str) -> bool:

@@ -1,6 +1,9 @@
 """Step 3, for precision: a model scores the findings and writes them up, and code applies the gate."""
 
-from pydantic import BaseModel
+from contextlib import suppress
+from typing import Literal
+
+from pydantic import BaseModel, ValidationError
 
 from lingxi_hooks.capture import prompts
 from lingxi_hooks.capture.extract import Finding
@@ -9,9 +12,17 @@ from lingxi_hooks.llm import model
 from lingxi_hooks.llm.protocol import ModelError
 from lingxi_hooks.memory.globs import compile_globs
 from lingxi_hooks.memory.note import STATED
-from lingxi_hooks.memory.payload import Kind, Layer, Payload, Timing, ValueScores, validate
+from lingxi_hooks.memory.payload import Kind, Layer, Payload, ProposedCheck, Timing, ValueScores, validate
 
 BATCH = 10
+
+
+class DraftCheck(BaseModel):
+    target: Literal["edit", "command"] = "edit"
+    forbid: str = ""
+    require_command: str = ""
+    violating: str
+    passing: str
 
 
 class Draft(BaseModel):
@@ -28,6 +39,7 @@ class Draft(BaseModel):
     personal: bool = False
     always: bool = False
     timing: Timing = "pre"
+    check: DraftCheck | None = None
     examples: list[str] = []
 
 
@@ -64,7 +76,11 @@ def _payload(finding: Finding, verdict: Verdict) -> Payload | str:
         "source": "remember" if finding.asks_to_remember else "choice" if finding.answered else "heartbeat",
         "scope": "personal" if draft.personal else None,
         "examples": draft.examples[:20],
+        "check": None,
     }
+    if draft.check and draft.check.violating and draft.check.passing:
+        with suppress(ValidationError):  # a check that fails its own examples is dropped; the note is not
+            fields["check"] = ProposedCheck(**draft.check.model_dump())
     if finding.asks_to_remember:
         fields["confidence"] = max(finding.confidence, STATED)
     try:

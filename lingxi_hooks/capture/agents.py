@@ -11,6 +11,7 @@ from lingxi_hooks.capture import quotes
 from lingxi_hooks.capture.intake import Proposal, submit
 from lingxi_hooks.errors import LingxiError
 from lingxi_hooks.files import read_log, read_state, remove
+from lingxi_hooks.guard.repository import matches_today
 from lingxi_hooks.memory.payload import Payload
 from lingxi_hooks.memory.secrets import scrub
 from lingxi_hooks.place import Place
@@ -54,7 +55,7 @@ class Heard:
     def vouch(self, payload: Payload) -> Proposal:
         found = {quote: record for quote in payload.evidence if (record := self.source_of(quote))}
         if not found:
-            return Proposal(payload, "none")
+            return Proposal(payload, "none", by_model=True)
         record = max(found.values(), key=lambda record: record["at"])
         asked = (
             record["skill"] == "remember"
@@ -64,7 +65,7 @@ class Heard:
         if payload.source == "init":  # a bare "yes" confirms a draft, but tells a later reader nothing
             found = {quote: record for quote, record in found.items() if not is_chatter(quote)}
         payload = payload.model_copy(update={"evidence": list(found)})
-        return Proposal(payload, "user" if asked else "heard", record["conversation"], record["at"])
+        return Proposal(payload, "user" if asked else "heard", record["conversation"], record["at"], by_model=True)
 
 
 def write(library: Library, payloads: list[Payload], *, by_agent: bool) -> list[dict[str, Any]]:
@@ -82,6 +83,8 @@ def write(library: Library, payloads: list[Payload], *, by_agent: bool) -> list[
         near = library.nearest(outcome.note) if len(outcomes) <= 50 else []
         neighbours = [{"id": note.id, "one_liner": scrub(note.one_liner)} for note in near if note.active]
         results.append(outcome.public() | {"neighbours": neighbours[:3]})
+        if outcome.note.check:
+            results[-1] |= {"check": outcome.note.check, "matches_today": matches_today(library.place, outcome.note)}
     return results
 
 

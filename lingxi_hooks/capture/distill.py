@@ -9,7 +9,7 @@ from pathlib import Path
 
 from pydantic import BaseModel
 
-from lingxi_hooks.capture import adjudicate, extract
+from lingxi_hooks.capture import adjudicate, extract, repeats
 from lingxi_hooks.capture.extract import Extraction, Finding, Witness
 from lingxi_hooks.capture.govern import govern
 from lingxi_hooks.capture.intake import Outcome, Proposal, submit
@@ -54,7 +54,9 @@ class Job:
         stored = {
             note.id: note.one_liner
             for note in self.library.notes.values()
-            if note.overlay.conversations == [self.conversation] and note.status == "active" and not note.tracked
+            if note.overlay.conversations == [note.overlay.origin] == [self.conversation]
+            and note.status == "active"
+            and not note.tracked
         }
         pending = [*self.state.findings, *(passed.finding for passed in self.state.passed)]
         return stored | {_key(finding): f"{finding.scene}: {finding.choice}" for finding in pending}
@@ -112,19 +114,29 @@ class Job:
             return []
         self.library.refresh()
         proposals = []
-        for passed in sorted(self.state.passed, key=lambda passed: passed.finding.said_at):
+        self.state.passed.sort(key=lambda passed: passed.finding.said_at)
+        for passed in self.state.passed:
             payload, finding = passed.payload, passed.finding
             gone = payload.target and payload.target not in self.library.notes
             if gone or (finding.asks_to_remember and payload.action == "skip_as_not_durable"):
                 payload.action, payload.target = "create", ""
             proposal = Proposal(payload, "asked" if finding.asks_to_remember else "heard", self.conversation)
-            proposal.said_at = finding.said_at or time.time()
+            proposal.said_at, proposal.by_model = finding.said_at or time.time(), True
             proposals.append(proposal)
         outcomes = submit(self.library, proposals, autonomy)
         for outcome, proposal in zip(outcomes, proposals, strict=True):
             reason = outcome.reason or proposal.payload.durability_reason
             self._journal(outcome.action, outcome.note.one_liner, reason, id=outcome.note.id)
+        self._record_repeats(outcomes)
         return outcomes
+
+    def _record_repeats(self, outcomes: list[Outcome]) -> None:
+        with self.library.writing() as writer:
+            for outcome, passed in zip(outcomes, self.state.passed, strict=True):
+                note, finding = outcome.note, passed.finding
+                first_said_here = note.overlay.origin == self.conversation
+                if outcome.action == "merged" and note.active and not first_said_here and not finding.asks_to_remember:
+                    repeats.record(writer, note, self.conversation, finding, passed.payload)
 
     def _save(self) -> None:
         write_state(self._path, scrub_all(self.state.model_dump()))

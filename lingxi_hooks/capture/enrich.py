@@ -37,7 +37,7 @@ def request(library: Library) -> Request:
     return model.request("enrich", prompts.load("enrich", "examples"), data, Enrichment)
 
 
-def enrich(asker: model.Model, library: Library) -> int:
+def run(asker: model.Model, library: Library) -> int:
     """One call, for one batch. Returns how many notes gained examples."""
     asked = wanting(library)[:_BATCH]
     answers = {entry.id: entry.examples for entry in asker.ask(request(library), Enrichment).notes}

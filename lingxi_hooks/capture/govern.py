@@ -25,7 +25,11 @@ class Governance(BaseModel):
 
 def govern(asker: model.Model, library: Library, payloads: list[Payload]) -> None:
     """Set each payload's action and target. No call is made where there is nothing to compare with."""
-    notes = {note.id: note for note in _neighbours(library, payloads) if note.status != "superseded"}
+    notes = {
+        note.id: note
+        for note in neighbours(library, [payload.note() for payload in payloads])
+        if note.status != "superseded"
+    }
     if not notes or not payloads:
         return
     shown = {"one_liner", "when_to_load", "paths", "evidence"}
@@ -57,7 +61,7 @@ def describe(note: Note) -> dict[str, object]:
     return {key: value for key, value in shown.items() if value}
 
 
-def _neighbours(library: Library, payloads: list[Payload]) -> list[Note]:
+def neighbours(library: Library, notes: list[Note]) -> list[Note]:
     if len(library.notes) <= _SHOWN_WHOLE:
         return sorted(library.notes.values(), key=lambda note: note.one_liner)
-    return [note for payload in payloads for note in library.nearest(payload.note(), _NEAREST)]
+    return [near for note in notes for near in library.nearest(note, _NEAREST)]

@@ -33,6 +33,8 @@ class Proposal:
     verbatim: bool = False
     doubt: str = "an agent wrote it without words that you typed"
     """Why it waits, if nobody stands behind it."""
+    by_model: bool = False
+    """A model wrote it up. Its check may warn; only the user makes one block."""
 
     @property
     def explicit(self) -> bool:
@@ -90,15 +92,24 @@ class _Intake:
 
     def take(self, proposal: Proposal) -> Outcome:
         payload = proposal.payload
+        if payload.check and proposal.by_model:
+            payload.check.mode = "warn"
         content = payload.note().public()
         clean = scrub_all(content)
         outcome = self._route(proposal, Note(**clean))
         if clean != content:
             outcome.reason = "; ".join(filter(None, (outcome.reason, "a secret was redacted")))
+        if payload.check and proposal.by_model and outcome.note.active and outcome.action != "skipped":
+            outcome.note = self._offer_check(outcome.note)
         if outcome.note.id:
             self.notes[outcome.note.id] = outcome.note
             self.by_wording[wording(outcome.note.one_liner)] = outcome.note.id
         return outcome
+
+    def _offer_check(self, note: Note) -> Note:
+        if note.check.get("mode") == "block" or not note.check.get("forbid"):
+            return note
+        return self.writer.annotate(note, review=note.overlay.review or "its check warns; only you can make it block")
 
     def _route(self, proposal: Proposal, note: Note) -> Outcome:
         payload = proposal.payload
@@ -132,7 +143,7 @@ class _Intake:
         """The folder for a new note, and what the inbox should know of it."""
         wanted = proposal.payload.scope or "project"
         overlay = Overlay(conversations=[proposal.conversation][: bool(proposal.conversation)])
-        overlay.verbatim = proposal.verbatim
+        overlay.verbatim, overlay.origin = proposal.verbatim, proposal.conversation
         if proposal.payload.source != "import":
             overlay.said_at = proposal.said_at
         if proposal.trust == "user":
@@ -203,6 +214,7 @@ class _Intake:
         note.supersedes = union(known.supersedes if known.overlay.said_at else [], note.supersedes)
         if known.active:
             note.paths, note.always = note.paths or known.paths, note.always or known.always
+            note.check = known.check or note.check
         fields = {
             key: value for key, value in note.public().items() if key not in ("id", "scope", "path", "updated_at")
         }
@@ -226,6 +238,7 @@ class _Intake:
         known = lifecycle.extend(
             self.writer, known, "restated", by_user=by_user,
             evidence=note.evidence, examples=note.examples, confidence=confidence,
+            check={} if proposal.by_model and known.check else note.check,
         )  # fmt: skip
         facts: dict[str, Any] = {"conversations": conversations[-_MOST_CONVERSATIONS:]}
         facts["said_at"] = max(known.overlay.said_at, proposal.said_at)
@@ -239,7 +252,8 @@ class _Intake:
             known = self._amend(payload, note, known)
         elif proposal.stated and note.supersedes and not known.tracked:
             known = self._also_supersede(note, known)
-        return Outcome("waiting" if surfaces else "merged", known, "it restates this note")
+        reason = f"it now supersedes {note.supersedes[0]}" if note.supersedes else "it restates this note"
+        return Outcome("waiting" if surfaces else "merged", known, reason)
 
     def _amend(self, payload: Payload, note: Note, known: Note) -> Note:
         """What the user asks for along with a restatement: paths, `always`, a wider scope."""

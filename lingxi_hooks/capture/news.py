@@ -7,18 +7,33 @@ from lingxi_hooks.place import Place
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from typing import Any
+
     from lingxi_hooks.memory.note import Note
 
 
 def add(place: Place, notes: list[Note]) -> None:
     if visible := [note for note in notes if note.active or note.overlay.review]:
-        learned = read_state(place.at("news.json")).get("learned", [])
-        write_state(place.at("news.json"), {"learned": learned + [note.id for note in visible if note.active]})
+        news = read_state(place.at("news.json"))
+        learned = news.get("learned", []) + [note.id for note in visible if note.active]
+        write_state(place.at("news.json"), news | {"learned": learned[-100:]})
 
 
-def unread(place: Place) -> list[str] | None:
-    """The ids of the notes learned since the user was last told; None if there is no news at all."""
-    return read_state(place.at("news.json")).get("learned")
+def announce(place: Place, waiting: list[str]) -> None:
+    """It is news, too, when the inbox has something that the user has not been told of."""
+    path = place.at("announced.json")
+    told = read_state(path).get("waiting", [])
+    if not set(waiting) <= set(told):
+        write_state(
+            place.at("news.json"), {"learned": []} | read_state(place.at("news.json")) | {"waiting": len(waiting)}
+        )
+    if waiting != told:
+        write_state(path, {"waiting": waiting})
+
+
+def unread(place: Place) -> dict[str, Any]:
+    """The ids `learned` since the user was last told, and how many are `waiting`; empty if there is no news."""
+    return read_state(place.at("news.json"))
 
 
 def mark_read(place: Place) -> None:

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from lingxi_hooks import config
-from lingxi_hooks.capture import enrich, extract, select
+from lingxi_hooks.capture import arrivals, enrich, extract, select
 from lingxi_hooks.capture.distill import Job
 from lingxi_hooks.capture.intake import Outcome
 from lingxi_hooks.capture.progress import MOST_ATTEMPTS, Entry, Progress, State, stamp_of
@@ -78,12 +78,14 @@ class Run:
                 self._attempted(entry, error)
         self.progress.save()
 
-    def enrich(self, host: str = "", batches: int = 1) -> None:
+    def tend(self, host: str = "", batches: int = 1) -> None:
+        """Give examples to notes that have none, and compare those that arrived with their neighbours."""
+        arrivals.begin(self.library)
         try:
-            for _ in range(batches):
-                if host in self._blocked or self.report.failures or not enrich.wanting(self.library):
-                    return
-                self.report.enriched += enrich.enrich(self._model(host), self.library)
+            for chore in (enrich, arrivals) * batches:
+                if host not in self._blocked and not self.report.failures and chore.wanting(self.library):
+                    done = chore.run(self._model(host), self.library)
+                    self.report.enriched += done if chore is enrich else 0
         except ModelError as error:
             self._failed(error, host)
 

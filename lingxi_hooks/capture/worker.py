@@ -4,7 +4,7 @@ import os
 import sys
 import time
 
-from lingxi_hooks.capture import housekeeping
+from lingxi_hooks.capture import housekeeping, inbox, news
 from lingxi_hooks.capture.requests import store_requests
 from lingxi_hooks.capture.run import Run, remember_run
 from lingxi_hooks.capture.trigger import has_passed
@@ -25,13 +25,15 @@ def work(place: Place, host: str) -> None:
             paths = run.due()
             run.enqueue(paths)
             run.distill(paths)
-            run.enrich(host)
+            run.tend(host)
             remember_run(place, ran_at=time.time())
         if run.budget.calls:
             remember_run(place, called_at=time.time())
         if run.budget.calls or not os.path.exists(place.at("queue", "woken")):
             break
     housekeeping.tidy(place)
+    run.library.refresh()
+    news.announce(place, [item.note.id for item in inbox.items(run.library)])
 
 
 def main(root: str, host: str) -> None:

@@ -7,7 +7,7 @@ import typer
 from rich.console import Console
 from rich.progress import track
 
-from lingxi_hooks.capture import enrich
+from lingxi_hooks.capture import arrivals, enrich
 from lingxi_hooks.capture.requests import store_requests
 from lingxi_hooks.capture.run import Run
 from lingxi_hooks.cli.notes import tell
@@ -49,14 +49,14 @@ def distill(
         run.enqueue(paths)
         run.distill(track(paths, "Distilling", console=Console(stderr=True)) if backfill else paths)
         if examples or not transcript:
-            run.enrich(batches=run.budget.per_run if examples else 1)
+            run.tend(batches=run.budget.per_run if examples else 1)
     return _report(run, as_json)
 
 
-def _preview(run: Run, paths: list[Path], with_examples: bool, as_json: bool) -> None:
+def _preview(run: Run, paths: list[Path], with_chores: bool, as_json: bool) -> None:
     requests = [request for conversation in run.requests(paths) for request in conversation]
-    if with_examples and enrich.wanting(run.library):
-        requests.append(enrich.request(run.library))
+    if with_chores:
+        requests += [chore.request(run.library) for chore in (enrich, arrivals) if chore.wanting(run.library)]
     warn(*run.report.remarks)
     if as_json:
         return dump([vars(request) for request in requests])

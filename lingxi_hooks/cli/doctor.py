@@ -104,6 +104,11 @@ def _store(place: Place) -> Iterator[Finding]:
     yield "ok", f"{count(len(library.active()), 'active note')}; the index is up to date."
     for problem in library.problems + settings.problems:
         yield "problem", problem
+    for note, other, _ in library.rivals:
+        yield (
+            "note",
+            f"{note.id} and {other.id} look like rivals, and are never delivered together. See `lingxi inbox`.",
+        )
     for note in library.active():
         if len(note.one_liner.encode()) > ONE_LINER_BYTES:
             yield (

@@ -41,6 +41,7 @@ def import_rules(
     new, tell = importing.new_ones(library, reading.found), warn if as_json else say
     warn(*reading.remarks)
     if not yes:
+        tell(*(f"  passed over, as description or prose: {scrub(text)}" for text in reading.passed_over))
         tell(*(f"+ {shown(entry, scope)}" for entry in new))
     agreed = bool(new) and (yes if as_json else confirm(f"Import {count(len(new), 'rule')}?", yes))
     stored = importing.store(library, new, scope) if agreed else []
@@ -50,7 +51,8 @@ def import_rules(
         return tell("Nothing was written. Add --yes to import these.")
     if not reading.found:
         return tell("No rules were found. A rule is a list item; prose and code blocks are passed over.")
-    tell(f"Imported {count(len(stored), 'rule')}; {len(reading.found) - len(stored)} known already.")
+    known, passed_over = len(reading.found) - len(stored), len(reading.passed_over)
+    tell(f"Imported {count(len(stored), 'rule')}; {known} known already, {passed_over} passed over.")
     if unsure := sum(library.states[note.id] == "unsure" for note in stored):
         tell(f"{unsure} with a confidence of 0.70 or less are not delivered until you confirm them in `lingxi inbox`.")
     for path, spans in importing.slimmable(library, reading.found).items():

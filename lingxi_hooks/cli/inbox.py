@@ -8,8 +8,9 @@ import typer
 from lingxi_hooks.capture import agents
 from lingxi_hooks.capture.inbox import Decision, Item, decide, items, reword
 from lingxi_hooks.cli.notes import edit_in_editor
-from lingxi_hooks.cli.output import AsJson, confirm, dump, say
+from lingxi_hooks.cli.output import AsJson, confirm, count, dump, say
 from lingxi_hooks.errors import LingxiError
+from lingxi_hooks.guard.repository import matches_today
 from lingxi_hooks.place import Place
 from lingxi_hooks.recall.library import Library
 
@@ -22,6 +23,7 @@ def inbox(
     publish: Annotated[Ids, typer.Option(metavar="ID", help="Move it to the project, for the team.")] = None,
     keep: Annotated[Ids, typer.Option(metavar="ID", help="Confirm it, and keep it to yourself.")] = None,
     reject: Annotated[Ids, typer.Option(metavar="ID", help="Archive it; it is not learned again.")] = None,
+    block: Annotated[Ids, typer.Option(metavar="ID", help="Confirm it, and let its check block.")] = None,
     edit: Annotated[Ids, typer.Option(metavar="ID", help="Open it in your editor first.")] = None,
     one_liner: Annotated[
         str, typer.Option("--reword", metavar="RULE", help="New wording for the one note named.")
@@ -31,28 +33,29 @@ def inbox(
 ) -> None:
     """Review what was learned and what waits. In a terminal it asks about each note."""
     library = Library(Place())
-    wanted: dict[Decision, Ids] = {"publish": publish, "keep": keep, "reject": reject}
+    wanted: dict[Decision, Ids] = {"block": block, "publish": publish, "keep": keep, "reject": reject}
     decisions = [(library.get(name).id, decision) for decision, names in wanted.items() for name in names or ()]
+    if one_liner and len(decisions) != 1:
+        raise LingxiError("--reword goes with exactly one --publish, --keep or --block.")
     if decisions or edit:
         if agents.called_by_agent():
             agents.require_review(library.place, [name for name, _ in decisions] + (edit or []))
         if one_liner:
-            if len(decisions) != 1:
-                raise LingxiError("--reword goes with exactly one --publish or --keep.")
             reword(library, decisions[0][0], one_liner)
         done = [f"Saved {edit_in_editor(library, library.get(name)).id}." for name in edit or ()]
+        done += [f"Reworded: {one_liner}"] * bool(one_liner)
         done += [decide(library, name, decision, quote=quote) for name, decision in decisions]
         return dump(done) if as_json else say(*done)
     waiting = items(library)
     if as_json:
-        return dump([item.public() for item in waiting])
+        return dump([item.public(library) for item in waiting])
     asks = sys.stdin.isatty() and not agents.called_by_agent()
     for item in waiting:
         _show(library, item)
         if asks:
             _ask(library, item)
     if waiting and not asks:
-        say("Decide with: lingxi inbox --publish ID, --keep ID, --reject ID or --edit ID")
+        say("Decide with: lingxi inbox --publish ID, --keep ID, --reject ID, --block ID or --edit ID")
     return None if waiting else say("The inbox is empty.")
 
 
@@ -61,12 +64,19 @@ def _show(library: Library, item: Item) -> None:
     say(f"{note.id} ({f'active, {note.scope}' if note.active else 'not active'})", f"  Rule:     {note.one_liner}")
     say(*(f'  Quote:    "{quote}"' for quote in note.evidence))
     say(*(f"  Replaces: {old.one_liner}" for old in map(library.notes.get, note.supersedes[:1]) if old))
+    if note.check:
+        today = matches_today(library.place, note)
+        check = ", ".join(f"{key}: {value}" for key, value in note.check.items())
+        say(f"  Check:    {check}" + (f" (matches {count(today, 'line')} today)" if today is not None else ""))
     say(f"  Why here: {item.reason}", "")
 
 
 def _ask(library: Library, item: Item) -> None:
     choices: dict[str, Decision] = {"p": "publish", "k": "keep", "r": "reject"}
-    while (answer := typer.prompt("[p]ublish, [k]eep local, [e]dit, [r]eject, [s]kip", "s")[:1].lower()) != "s":
+    question = "[p]ublish, [k]eep local, [e]dit, [r]eject, [s]kip"
+    if item.note.check.get("forbid"):
+        choices["b"], question = "block", f"{question}, keep and [b]lock"
+    while (answer := typer.prompt(question, "s")[:1].lower()) != "s":
         if answer == "e":
             _show(library, Item(edit_in_editor(library, library.get(item.note.id)), item.reason))
         elif answer in choices:

@@ -13,10 +13,12 @@ from lingxi_hooks.capture.intake import Outcome, Proposal, submit
 from lingxi_hooks.cli.output import AsJson, NoteId, count, dump, read_json, say, warn
 from lingxi_hooks.errors import LingxiError
 from lingxi_hooks.files import read_text, write_text
+from lingxi_hooks.guard.repository import matches_today
 from lingxi_hooks.memory import lifecycle, notefile
 from lingxi_hooks.memory.note import ONE_LINER_BYTES, Note, wording
 from lingxi_hooks.memory.payload import Payload, Scope, validate
 from lingxi_hooks.place import Place
+from lingxi_hooks.recall import usage
 from lingxi_hooks.recall.library import Library
 
 app = typer.Typer()
@@ -40,6 +42,10 @@ def remember(
     scope: Annotated[Scope | None, typer.Option(help="Where it lives; project unless given.")] = None,
     path: Annotated[list[str] | None, typer.Option(metavar="GLOB", help="Files that it is about.")] = None,
     always: Annotated[bool, typer.Option("--always", help="It bears on every turn.")] = False,
+    forbid: Annotated[str, typer.Option(metavar="REGEX", help="Warn when an edit adds a matching line.")] = "",
+    forbid_command: Annotated[str, typer.Option(metavar="REGEX", help="Warn when a command matches.")] = "",
+    require_command: Annotated[str, typer.Option(metavar="REGEX", help="Owed after an edit.")] = "",
+    block: Annotated[bool, typer.Option("--block", help="Deny the action instead of warning.")] = False,
     as_json: AsJson = False,
 ) -> None:
     """Keep a rule. Needs no model and no network."""
@@ -48,12 +54,21 @@ def remember(
         raise LingxiError('There is nothing to remember. Try: lingxi remember "Money is integer cents".')
     if len(words.encode(errors="replace")) > ONE_LINER_BYTES:
         raise LingxiError(f"A rule may take {ONE_LINER_BYTES:,} bytes. Shorten it, or remember each rule by itself.")
-    payload = Payload.of_words(words, evidence=words, scope=scope, paths=path, always=always)
-    (outcome,) = submit(Library(Place()), [Proposal(payload, "user", verbatim=True)])
+    if forbid and forbid_command:
+        raise LingxiError("A note has one check. Give --forbid or --forbid-command, not both.")
+    check = {"forbid": forbid or forbid_command, "require_command": require_command}
+    how = {"target": "command" if forbid_command else "edit", "mode": "block" if block else "warn"}
+    fields = {
+        "check": check | how if block or any(check.values()) else None,
+        "timing": "post" if require_command else "pre",
+    }
+    payload, place = Payload.of_words(words, evidence=words, scope=scope, paths=path, always=always, **fields), Place()
+    (outcome,) = submit(Library(place), [Proposal(payload, "user", verbatim=True)])
     if as_json:
-        dump(outcome.public())
-    else:
-        say(tell(outcome))
+        return dump(outcome.public())
+    say(tell(outcome))
+    today = matches_today(place, outcome.note)
+    return None if today is None else say(f"Its check matches {count(today, 'line')} today; only new lines trigger it.")
 
 
 @app.command()
@@ -92,11 +107,13 @@ def list_notes(
 @app.command()
 def show(note_id: NoteId, as_json: AsJson = False) -> None:
     """Show one note, with what your local state adds to it."""
-    note = Library(Place()).get(note_id)
+    library = Library(Place())
+    note = library.get(note_id)
+    used = usage.of(library.place, note.id) | {"repeated": len(note.overlay.missed + note.overlay.ignored)}
     if as_json:
-        dump(note.public())
-    else:
-        say(f"{note.path} ({note.scope})", "", notefile.render(note, read_text(note.path)))
+        return dump(note.public() | {"usage": used})
+    counts = "delivered {delivered}x, guard hits {guard_hits}, corrections repeated {repeated}".format(**used)
+    return say(f"{note.path} ({note.scope}; {counts})", "", notefile.render(note, read_text(note.path)))
 
 
 @app.command()
@@ -147,3 +164,16 @@ def restore(note_id: NoteId) -> None:
             return say(f"{note.id} is neither forgotten nor superseded.")
         note = lifecycle.restore(writer, note, library.notes)
     return say(f"Restored {note.id}: {note.one_liner}")
+
+
+@app.command()
+def move(
+    note_id: NoteId,
+    scope: Annotated[Scope, typer.Argument(help="Where it goes.")],
+    quote: Annotated[bool, typer.Option(help="Take your words along.")] = True,
+) -> None:
+    """Move a note to another scope. It keeps its id."""
+    library = Library(Place())
+    with library.writing() as writer:
+        note = lifecycle.settle(writer, library.get(note_id), scope, library.notes, quote=quote)
+    say(f"Moved {note.id} to {scope}: {note.path}")

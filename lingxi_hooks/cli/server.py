@@ -156,7 +156,8 @@ async def vet_task(task: str | int = "", judgment: dict[str, Any] | None = None)
 @_tool(_READS, "inbox")
 async def list_inbox() -> Any:
     """For the inbox skill: the notes that wait for the user."""
-    return scrub_all([item.public() for item in inbox.items(_library())])
+    library = _library()
+    return scrub_all([item.public(library) for item in inbox.items(library)[:30]])
 
 
 @_tool(_NEEDS_APPROVAL)

@@ -9,10 +9,11 @@ from typing import Annotated, Any
 import typer
 
 from lingxi_hooks import config
-from lingxi_hooks.capture import enrich
+from lingxi_hooks.capture import enrich, inbox
 from lingxi_hooks.capture.progress import Progress
-from lingxi_hooks.cli.output import AsJson, count, dump, say, when
+from lingxi_hooks.cli.output import AsJson, NoteId, count, dump, say, when
 from lingxi_hooks.files import append_log, read_log, read_state, remove, write_text
+from lingxi_hooks.git import git
 from lingxi_hooks.hosts import HOSTS
 from lingxi_hooks.llm.budget import backing_off, read_usage
 from lingxi_hooks.llm.model import who_pays
@@ -39,6 +40,10 @@ def status(as_json: AsJson = False) -> None:
         (
             "Hooks",
             "; ".join(f"{h} {'last fired ' + when(at) if at else 'never fired'}" for h, at in facts["hooks"].items()),
+        ),
+        *(
+            ("Repeated", "{id}: {missed}x not delivered, {ignored}x ignored: {one_liner}".format(**note))
+            for note in facts["repeated_corrections"][-10:]
         ),
         ("Backend", f"{facts['backend']}; paid by: {facts['paid_by']}"),
         *(
@@ -77,7 +82,17 @@ def _facts(place: Place) -> dict[str, Any]:
         "paused": place.paused,
         "notes": Counter(note.scope for note in library.active()),
         "without_examples": len(enrich.wanting(library)),
-        "inbox": library.index.meta["waiting"],
+        "inbox": len(inbox.items(library)),
+        "repeated_corrections": [
+            {
+                "id": note.id,
+                "one_liner": note.one_liner,
+                "missed": len(note.overlay.missed),
+                "ignored": len(note.overlay.ignored),
+            }
+            for note in library.active()
+            if note.overlay.missed or note.overlay.ignored
+        ],
         "hooks": {host: read_state(place.at("fired", host)).get("at") for host in HOSTS},
         "backend": settings.backend,
         "paid_by": who_pays(settings),
@@ -105,6 +120,21 @@ def log(
     if as_json:
         return dump(records)
     return say(*map(log_line, records) if records else ["Nothing has happened yet."])
+
+
+@app.command()
+def history(note_id: NoteId, as_json: AsJson = False) -> None:
+    """Show what has happened to a note: here, and in git."""
+    place = Place()
+    note = Library(place).get(note_id)
+    records = [record for record in read_log(place.at("memory-ops.jsonl")) if record.get("id") == note.id]
+    if note.tracked and place.git:
+        folder, name = os.path.split(note.path)
+        for line in git(folder, "log", "--follow", "--format=%at %h %s", "--", name, allowed=(0, 128)).splitlines():
+            at, _, subject = line.partition(" ")
+            records.append({"at": int(at), "op": "commit", "id": note.id, "why": subject})
+    records.sort(key=lambda record: record["at"])
+    return dump(records) if as_json else say(*map(log_line, records) if records else ["Nothing is recorded."])
 
 
 def log_line(record: dict[str, Any]) -> str:

@@ -20,13 +20,16 @@ _FORBIDS = re.compile(
 )
 _DIRECTS = re.compile(
     r"(?i)\b(?:always|never|must|should|shall|don['’]?t|do not|avoid|prefer|instead of|rather than|only|required|"
-    r"make sure|ensure)\b|(?:^|[:.] )\W*(?:use|keep|no|write|follow)\s|必须|不要|禁止|应该|优先|避免|一律"
+    r"make sure|ensure)\b|(?:^|[:.] )\W*"
+    r"(?:use|keep|no|write|follow|add|treat|put|place|ask|check|validate|handle|limit|separate|leave)\s|必须|不要|禁止|应该|优先|避免|一律"
 )
 _DESCRIBES = re.compile(
     r"(?i)structure|layout|overview|architecture|stack|commands?\b|scripts|director|contents|features|resources|"
     r"references|links|key (?:files|comp|tech)|prerequisites|set-?up|install|getting started|"
-    r"about|todo|roadmap|目录|结构"
+    r"\bci\b|pipeline|jobs|categories|about|todo|roadmap|目录|结构"
 )
+_ANNOUNCES = re.compile(r"(?i)\b(?:following|these|below|rules|guidelines|conventions|principles|points|notes?)\b")
+_PROCEDURE = re.compile(r"(?i)\b(?:order|steps|procedure|sequence)\b|步骤")
 _GLOSSARY = re.compile(
     r"^\W{0,3}(?:`[^`]+`|\[[^\]]+\]\([^)]*\))\W{0,3}"
     r"(?:$|\s*(?:[-–—:→(#]|for\b|to\b|is\b|contains\b))"
@@ -49,9 +52,13 @@ class Bullet:
     @property
     def is_judgment(self) -> bool:
         """False for what only describes the repository: a folder, a command, a link, a name."""
-        if len(words(self.text)) < 2 or (self.has_code and self.text.endswith((":", "："))):
+        if len(words(re.sub(r"https?://\S+", "", self.rule))) < 2 or (
+            self.has_code and self.text.endswith((":", "："))
+        ):
             return False
-        return directs(self.rule) or not (_DESCRIBES.search(self.heading) or _GLOSSARY.match(self.text))
+        return directs(self.rule) or not (
+            _DESCRIBES.search(f"{self.heading} {self.lead_in}") or _GLOSSARY.match(self.text)
+        )
 
 
 def directs(text: str) -> bool:
@@ -59,15 +66,18 @@ def directs(text: str) -> bool:
 
 
 def bullets(text: str) -> Iterator[Bullet]:
-    heading = lead_in = ""
+    heading = lead_in = before = ""
     for node in SyntaxTreeNode(BLOCKS.parse(re.sub(r"(?m)^([ \t]*)•", r"\1-", text))).children:
-        if node.type in _LISTS:
+        steps = node.type == "ordered_list" and _PROCEDURE.search(before) and _steps(node)
+        if steps and len(f"{before}{steps}".encode()) < ONE_LINER_BYTES - 10:  # a step alone would mislead
+            yield Bullet(steps, heading, before.rstrip(":.") + ":", range(*node.map or (0, 0)))
+        elif node.type in _LISTS:
             for item in node.children:
                 yield from _item(item, heading, lead_in)
         if node.type == "heading":
             heading = _text(node).rstrip(":")
-        lead_in = _lead_in(_text(node)) if node.type in ("heading", "paragraph") else ""
-        lead_in = lead_in or (f"{heading}:" if _FORBIDS.match(heading) else "")
+        before = _text(node) if node.type in ("heading", "paragraph") else ""
+        lead_in = _lead_in(before) or (f"{heading}:" if _FORBIDS.match(heading) else "")
 
 
 def paragraphs(text: str) -> Iterator[Bullet]:
@@ -80,10 +90,8 @@ def _lead_in(text: str) -> str:
     if _FORBIDS.match(text):
         return text.rstrip(":：") + ":"
     sentence = re.split(r"(?<=[.!?]) ", text)[-1]
-    limits = re.match(r"(?i)\W*(?:when|if|before|after|for|in|while|during|always)\b", sentence) or _NEGATIVE.search(
-        sentence
-    )
-    return sentence if sentence.endswith((":", "：")) and limits and len(sentence) < 160 else ""
+    only_announces = _ANNOUNCES.search(sentence) and not _NEGATIVE.search(sentence)
+    return sentence if sentence.endswith((":", "：")) and not only_announces and len(sentence) < 160 else ""
 
 
 def _item(item: SyntaxTreeNode, heading: str, lead_in: str) -> Iterator[Bullet]:
@@ -96,6 +104,10 @@ def _item(item: SyntaxTreeNode, heading: str, lead_in: str) -> Iterator[Bullet]:
         repeats = _FORBIDS.match(lead_in) and _NEGATIVE.match(text)
         has_code = any(node.type in ("fence", "code_block") for node in item.walk())
         yield Bullet(text, heading, "" if repeats else lead_in, range(*item.map or (0, 0)), has_code)
+
+
+def _steps(node: SyntaxTreeNode) -> str:
+    return " ".join(f"({number}) {_whole(item)}" for number, item in enumerate(node.children, 1))
 
 
 def _whole(item: SyntaxTreeNode) -> str:

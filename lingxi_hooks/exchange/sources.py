@@ -42,6 +42,8 @@ class Found:
 class Reading:
     found: list[Found] = field(default_factory=list)
     remarks: list[str] = field(default_factory=list)
+    passed_over: list[str] = field(default_factory=list)
+    """Descriptions and prose, which the user may still want to remember by hand."""
 
 
 def auto_memory(place: Place) -> Path:
@@ -177,11 +179,10 @@ def _rule_file(place: Place, path: Path, text: str, reading: Reading) -> None:
     listed = list(bullets(body))
     if not listed and {"rules", "instructions"} & set(path.parts[-4:-1]):  # a file that is one rule
         listed = [paragraph for paragraph in paragraphs(body) if directs(paragraph.text)]
-    passed_over = 0
     for bullet in listed:
         rated = _CONFIDENCE.search(bullet.text)
         if not (rated or is_taste or bullet.is_judgment):
-            passed_over += 1
+            reading.passed_over.append(f"{path.name}:{bullet.lines.start + 1}: {bullet.text[:70]}")
         elif len(bullet.rule.encode()) > ONE_LINER_BYTES:
             reading.remarks.append(f"Skipped {path}:{bullet.lines.start + 1}: too long for one rule. Split it.")
         else:
@@ -189,8 +190,8 @@ def _rule_file(place: Place, path: Path, text: str, reading: Reading) -> None:
             note.paths, note.scope = globs, "local" if path.name == "CLAUDE.local.md" else ""
             note.when_to_load += filter(None, [_value(front, "description")])
             reading.found.append(Found(note, path, bullet.lines))
-    if passed_over:
-        reading.remarks.append(f"{path.name}: passed over {passed_over} list items that describe and do not direct.")
+    prose = (paragraph for paragraph in paragraphs(body) if paragraph not in listed and paragraph.text[-1:] != ":")
+    reading.passed_over += [f"{path.name}:{p.lines.start + 1}: {p.text[:70]}" for p in prose if directs(p.text)]
 
 
 def _note(path: Path, bullet: Bullet, is_taste: bool) -> Note:

@@ -7,7 +7,7 @@ import os
 from lingxi_hooks.hosts.event import Event
 from lingxi_hooks.hosts.instructions import Instructions
 from lingxi_hooks.place import Place
-from lingxi_hooks.recall import brief
+from lingxi_hooks.recall import brief, usage
 from lingxi_hooks.recall.index import Index, Rule, open_index
 from lingxi_hooks.recall.ledger import Ledger
 
@@ -55,6 +55,7 @@ class Context:
         rules = brief.fit(self.news_among([rule for rule, _ in offered.values()], ledger), limit)
         for rule in rules:
             ledger.record(rule)
+        usage.count(self.place, [rule.id for rule in rules], "delivered")
         if rules or prompt:
             self.place.log(
                 "deliveries",

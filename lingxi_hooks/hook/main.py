@@ -26,6 +26,8 @@ _HANDLERS = {
     "UserPromptSubmit": ("prompt", "submit"),
     "PreToolUse": ("tools", "before"),
     "PostToolUse": ("tools", "after"),
+    "PostToolUseFailure": ("tools", "after"),
+    "Stop": ("tools", "stop"),
 }
 
 

@@ -27,6 +27,9 @@ def submit(context: Context) -> dict[str, Any]:
         )
         return event.reply(f"When you are done, offer the user {name} in one line: it drafts rules for their memory.")
     _hear(context, prompt)
+    if waived := prompts.waived(prompt):
+        with context.ledger() as ledger:
+            ledger.waive(waived)
     if not (request := turn.request(prompt)):
         return {}
     index, recipients, kept = context.index, context.recipients, _kept(request)

@@ -67,8 +67,9 @@ def _current_work(context: Context, ledger: Ledger) -> list[tuple[Rule, str]]:
 
 
 def _news(context: Context) -> str:
-    if (learned := news.unread(context.place)) is None:
+    if not (unread := news.unread(context.place)):
         return ""
     if context.event.attended:
         news.mark_read(context.place)
-    return news.line([rule.text for rule in context.index.among("id", learned)], context.index.meta.get("waiting", 0))
+    learned = [rule.text for rule in context.index.among("id", unread["learned"])]
+    return news.line(learned, max(unread.get("waiting", 0), context.index.meta.get("waiting", 0)))

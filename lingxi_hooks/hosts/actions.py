@@ -19,6 +19,8 @@ class Edit:
         self.new = new
         self.source = path
         """Where the file is now, if the edit moves it."""
+        self.in_place = self.everywhere = False
+        """`old` is a passage of the file, maybe part of a line; and it is replaced wherever it stands."""
 
 
 class Action:
@@ -35,7 +37,8 @@ class Action:
         elif event.tool in EDIT_TOOLS:
             for part in given.get("edits") or [given]:
                 new = part.get("new_string") or part.get("new_source", "")
-                self.edits.append(Edit(path, part.get("old_string") or None, new))
+                self.edits.append(edit := Edit(path, part.get("old_string") or None, new))
+                edit.in_place, edit.everywhere = True, bool(part.get("replace_all"))
         elif event.tool in ("Bash", "apply_patch"):
             text = str(given.get("command", ""))
             before, begins, patch = text.partition("*** Begin Patch")

@@ -53,6 +53,10 @@ class Event:
             return [str(answer) for question in asked for answer in question["answers"]]
         return []
 
+    def denial(self, reason: str) -> dict[str, Any]:
+        decision = {"permissionDecision": "deny", "permissionDecisionReason": reason}
+        return {"hookSpecificOutput": {"hookEventName": self.name, **decision}}
+
     def reply(self, context: str = "", message: str = "") -> dict[str, Any]:
         """Context for the model, and a message for the user. Codex discards output with any other field."""
         output: dict[str, Any] = {"systemMessage": message} if message else {}

@@ -44,6 +44,14 @@ def is_hosts_init(prompt: str) -> bool:
     return prompt.split(None, 1)[:1] == ["/init"] or prompt.startswith(_CODEX_INIT)
 
 
+def waived(prompt: str) -> list[str]:
+    """The ids in a sentence of the user's that starts with "waive ID"."""
+    if "waive" not in prompt[:4000].lower() or is_machine_made(prompt):
+        return []
+    pattern = r"(?im)(?:^|[.,!] )(?:please |lingxi )?waive ((?:[\w-]*[\d-][\w-]*(?:, | and | )?)+)"
+    return [name for names in re.findall(pattern, typed(prompt)[:4000]) for name in re.findall(r"[\w-]+", names)]
+
+
 def command(prompt: str) -> tuple[str, str]:
     """The name, without our prefix, and the arguments of `/name …` or `$name …`."""
     prompt = prompt.strip()

@@ -22,7 +22,9 @@ _EVENTS = {
     "UserPromptSubmit": "",
     "SubagentStart": "",
     "PreToolUse": "Bash|Read|Edit|MultiEdit|Write|NotebookEdit|apply_patch",
-    "PostToolUse": "AskUserQuestion|request_user_input",
+    "PostToolUse": "Bash|Edit|MultiEdit|Write|NotebookEdit|apply_patch|AskUserQuestion|request_user_input",
+    "PostToolUseFailure": "Bash",  # Codex ignores it
+    "Stop": "",
     "SessionEnd": "",
 }
 # An agent may read, and may write, since a write is checked. It may not approve, edit or forget.

@@ -5,6 +5,8 @@ from typing import Any
 
 from lingxi_hooks.memory import notefile
 from lingxi_hooks.memory.note import STATED, Note, union
+from lingxi_hooks.memory.overlay import read_overlay
+from lingxi_hooks.memory.standing import Verdict, rule_digest
 from lingxi_hooks.memory.writer import Writer
 
 MOST_QUOTES, MOST_EXAMPLES = 10, 40
@@ -19,6 +21,7 @@ def extend(
     evidence: list[str] | None = None,
     examples: list[str] | None = None,
     confidence: float = 0,
+    check: dict[str, str] | None = None,
 ) -> Note:
     """Add to a note: in its file, or in the overlay where the file is tracked and the act not the user's."""
     in_overlay = note.tracked and not by_user
@@ -30,6 +33,8 @@ def extend(
             fields[name] = getattr(held, name) + added
     if confidence > note.confidence:
         fields["confidence"] = confidence
+    if check and check != note.check and (by_user or not note.check):
+        fields["check"] = check
     if not fields:
         return note
     if in_overlay:
@@ -45,6 +50,13 @@ def retire(writer: Writer, new: Note, notes: dict[str, Note], *, by_user: bool) 
     for old in filter(None, map(notes.get, new.supersedes)):
         if old.status != "archived" and (by_user or not old.tracked):
             notes[old.id] = writer.change(old, "supersede", f"by {new.id}", status="superseded")
+
+
+def judge_pair(writer: Writer, note: Note, other: Note, verdict: Verdict) -> None:
+    """Record whether two notes are rivals. It overrules what their words suggest."""
+    for one, two in ((note, other), (other, note)):
+        verdicts = read_overlay(writer.place, one.id).verdicts
+        writer.annotate(one, verdicts=verdicts | {two.id: [verdict, rule_digest(one) + rule_digest(two)]})
 
 
 def forget(writer: Writer, note: Note, why: str = "") -> Note:
@@ -73,12 +85,13 @@ def restore(writer: Writer, note: Note, notes: dict[str, Note]) -> Note:
 
 def settle(writer: Writer, note: Note, scope: str, notes: dict[str, Note], *, quote: bool = True) -> Note:
     """The user confirms a note and gives it a scope. What its overlay added goes into the file."""
-    fields: dict[str, Any] = {"confidence": max(note.confidence, STATED), "examples": note.examples}
+    fields: dict[str, Any] = {"confidence": max(note.confidence, STATED), "check": note.check}
+    fields["examples"] = [example for example in note.examples if example not in note.overlay.requests]
     if quote:
         fields["evidence"] = note.evidence
     else:  # what is published already stays so
         fields["evidence"] = notefile.read(writer.place, note.path, note.scope).evidence if note.tracked else []
     note = writer.change(note, "confirm", **fields) if scope == note.scope else writer.move(note, scope, **fields)
-    note = writer.annotate(note, review="", destination="", examples=[], evidence=[], confidence=0)
+    note = writer.annotate(note, review="", destination="", examples=[], evidence=[], confidence=0, check={})
     retire(writer, note, notes, by_user=note.tracked)
     return note

@@ -57,7 +57,8 @@ def overlaid(note: Note) -> Note:
     """The note with what its overlay adds."""
     return replace(
         note,
-        examples=union(note.examples, note.overlay.examples),
+        examples=union(note.examples, note.overlay.examples, note.overlay.requests),
+        check=note.check or note.overlay.check,
         evidence=union(note.evidence, note.overlay.evidence),
         confidence=max(note.confidence, note.overlay.confidence),
     )

@@ -12,9 +12,21 @@ class Overlay:
     examples: list[str] = field(default_factory=list)
     evidence: list[str] = field(default_factory=list)
     confidence: float = 0
+    check: dict[str, str] = field(default_factory=dict)
+
+    requests: list[str] = field(default_factory=list)
+    """The user's own requests for which the note was missed. They count as examples, and are never published."""
+    missed: list[str] = field(default_factory=list)
+    ignored: list[str] = field(default_factory=list)
+    """The conversations in which the rule had to be repeated: it was not delivered, or it was."""
+    verdicts: dict[str, list[str]] = field(default_factory=dict)
+    """By another note's id: whether the two are rivals, and digests of how they were worded then."""
+    confirmed_at: float = 0
 
     conversations: list[str] = field(default_factory=list)
     """Where the user said it; each counts once."""
+    origin: str = ""
+    """The conversation that it was learned from."""
     said_at: float = 0
     review: str = ""
     """Why the inbox shows the note; empty once the user has decided."""

@@ -16,6 +16,7 @@ from pydantic import (
 
 from lingxi_hooks.errors import LingxiError
 from lingxi_hooks.memory import keys
+from lingxi_hooks.memory.check import compile_check, verify
 from lingxi_hooks.memory.note import ONE_LINER_BYTES, STATED, Note, one_line, printable, union, wording
 
 MOST_PAYLOADS = 10_000
@@ -75,6 +76,36 @@ class ValueScores(BaseModel):
         return sum(self.model_dump().values()) >= 8 and self.trigger_clarity >= 1 and self.stability >= 1
 
 
+class ProposedCheck(BaseModel):
+    """A pattern that decides the rule. Code tries it on the two examples."""
+
+    model_config = ConfigDict(extra="forbid")
+
+    target: Literal["edit", "command"] = "edit"
+    forbid: str = Field("", description="A regular expression, tried on each added line or on the command")
+    require_command: str = Field("", description="A regular expression for a command owed after an edit")
+    mode: Literal["warn", "block"] = "warn"
+    violating: str = Field("", max_length=2000)
+    passing: str = Field("", max_length=2000)
+
+    @model_validator(mode="after")
+    def _works(self) -> Self:
+        try:
+            verify(compile_check(self.stored() or {"mode": "warn"})[0], self.violating, self.passing)
+        except (LingxiError, TimeoutError) as error:
+            raise ValueError(str(error) or "the pattern takes too long") from None
+        return self
+
+    def stored(self) -> dict[str, str]:
+        """As a note holds it."""
+        told = {"target": self.target if self.forbid else "", "mode": "block" if self.mode == "block" else ""}
+        return {
+            key: value
+            for key, value in (self.model_dump(include={"target", "forbid", "require_command", "mode"}) | told).items()
+            if value
+        }
+
+
 class Payload(BaseModel):
     """A scene, the principles that could apply, and the choice that the human made."""
 
@@ -113,6 +144,7 @@ class Payload(BaseModel):
     always: bool = Field(False, description="True only where it bears on every turn, as tone does")
     recipients: Lines = []
     timing: Timing = "pre"
+    check: ProposedCheck | None = None
 
     action: Action = "create"
     target: Line = Field("", description="The id of the note to merge into or supersede")
@@ -147,6 +179,7 @@ class Payload(BaseModel):
                 "counter_signals")  # fmt: skip
         return Note(
             **self.model_dump(include=set(same.split())),
+            check=self.check.stored() if self.check else {},
             kind=self.kind or "",
             content_type=self.content_type or "",
             layer=self.layer or "",

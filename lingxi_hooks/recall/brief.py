@@ -14,10 +14,11 @@ def line(rule: Rule) -> str:
 
 
 def fit(rules: list[Rule], limit: int = BRIEF_BYTES) -> list[Rule]:
-    """The rules that fit, in order. A rule is never cut."""
-    room, kept = limit - len(HEADING), []
+    """The rules that fit, in order. A rule is never cut, and never stands beside a rival."""
+    room, kept = limit - len(HEADING), list[Rule]()
     for rule in rules:
-        if (size := len(line(rule).encode()) + 1) <= room:
+        has_rival = any(other.id in rule.rivals for other in kept)
+        if (size := len(line(rule).encode()) + 1) <= room and not has_rival:
             kept.append(rule)
             room -= size
     return kept

@@ -30,10 +30,11 @@ ON_THE_SPOT = 200
 class Rule:
     """What delivery needs of a note."""
 
-    def __init__(self, row: int, note_id: str, card: str) -> None:
+    def __init__(self, row: int, note_id: str, card: str, rivals: str) -> None:
         values = json.loads(card)
         self.row = row
         self.id = note_id
+        self.rivals = rivals.split()
         self.text: str = values["text"]
         self.confidence: float = values["confidence"]
         self.kind: str = values["kind"]
@@ -43,6 +44,8 @@ class Rule:
         self.recipients: list[str] = values["recipients"]
         self.timing: str = values["timing"]
         self.paths: list[str] = values["paths"]
+        self.why: str = values["why"]
+        self.requires: str = values["requires"]
         self.bullet: str = values["bullet"] or self.text
         """How it would stand in an instruction file, where a lead-in such as "Never:" is on a line of its own."""
 
@@ -60,7 +63,7 @@ class Index:
 
     def rules(self, condition: str, *values: object) -> list[Rule]:
         """The deliverable notes that meet an SQL condition."""
-        rows = self.db.execute(f"SELECT row, id, card FROM notes WHERE live AND {condition}", values)
+        rows = self.db.execute(f"SELECT row, id, card, rivals FROM notes WHERE live AND {condition}", values)
         return [Rule(*row) for row in rows if row[0] not in self.outdated]
 
     def among(self, column: str, values: Iterable[object]) -> list[Rule]:

@@ -82,11 +82,24 @@ class Ledger:
         """The ids of the notes that the last turns called for, the latest first."""
         return list(self.facts.get("work", {}))
 
+    def waive(self, note_ids: list[str]) -> None:
+        self.facts["waived"] = sorted({*self.facts.get("waived", ()), *(name.upper() for name in note_ids)})
+
+    def is_waived(self, note_id: str) -> bool:
+        return note_id.upper() in self.facts.get("waived", ())
+
+    def has_had(self, note_id: str) -> bool:
+        return note_id in self.facts.get("first_given", ())
+
     def is_news(self, rule: Rule) -> bool:
-        wording, turn = self.facts.get("given", {}).get(self._agent, {}).get(rule.id, ("", 0))
+        given = self.facts.get("given", {}).get(self._agent, {})
+        if self.is_waived(rule.id) or any(name in given for name in rule.rivals):
+            return False
+        wording, turn = given.get(rule.id, ("", 0))
         return bool(wording != digest(rule.text) or self.facts.get("turn", 0) - turn >= LONG_STRETCH)
 
     def record(self, rule: Rule) -> None:
+        self.facts.setdefault("first_given", {}).setdefault(rule.id, time.time())
         agents = self.facts.setdefault("given", {})
         agents.setdefault(self._agent, {})[rule.id] = (digest(rule.text), self.facts.get("turn", 0))
         if len(agents) > _MOST_AGENTS:

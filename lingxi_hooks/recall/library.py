@@ -45,6 +45,10 @@ class Library:
                 note = Note(**values | {"overlay": Overlay(**values["overlay"])})
                 note.status = "superseded" if state == "superseded" else note.status
                 self.notes[note.id], self.states[note.id], self._ids[row] = note, state, note.id
+        self.rivals: list[tuple[Note, Note, str]] = [
+            (self.notes[self._ids[weaker]], self.notes[self._ids[stronger]], verdict)
+            for weaker, stronger, verdict in self.index.db.execute("SELECT * FROM rivals")
+        ]
 
     @contextmanager
     def writing(self) -> Iterator[Writer]:

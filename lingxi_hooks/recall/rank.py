@@ -58,6 +58,10 @@ def rank(index: Index, text: str, root: str, recipients: tuple[str, ...], previo
         for match in candidates(index, Query(index, analyzer, reading, root), recipients):
             if match.rule.id not in best or match.score > best[match.rule.id].score:
                 best[match.rule.id] = match
+    for match in list(best.values()):  # of two rivals, only the more confident goes on
+        rivals = (best[name].rule for name in match.rule.rivals if name in best)
+        if any((rival.confidence, rival.id) > (match.rule.confidence, match.rule.id) for rival in rivals):
+            del best[match.rule.id]
     return sorted(best.values(), key=lambda match: (-match.score, -match.rule.confidence, match.rule.id))
 
 

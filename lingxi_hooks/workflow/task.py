@@ -65,6 +65,9 @@ def shortlist(library: Library, request: str) -> dict[str, Any]:
 def save(library: Library, data: Any, *, by_agent: bool) -> dict[str, Any]:
     place = library.place
     task, text = _validated(library, data)
+    lasting = [choice.payload() for choice in task.choices if choice.rule]
+    notes = agents.write(library, lasting, by_agent=by_agent) if lasting else []
+    text.parts["memory_applied"] = text["memory_applied"] + [f"{note['id']}: decided in this task." for note in notes]
     place.prepare()
     with Lock(place.at("locks", "tasks")):
         tasks, name = taskfile.existing(place), f".task.{slug(task.title)}.md"
@@ -72,8 +75,6 @@ def save(library: Library, data: Any, *, by_agent: bool) -> dict[str, Any]:
         number = task.number or next(same, max(tasks, default=0) + 1)
         path = tasks.get(number) or Path(place.in_tree(".lingxi", "tasks", f"{number:03}{name}"))
         write_text(path, taskfile.render(text, read_text(path) if number in tasks else ""))
-    lasting = [choice.payload() for choice in task.choices if choice.rule]
-    notes = agents.write(library, lasting, by_agent=by_agent) if lasting else []
     return {"number": number, "path": place.relative(str(path)), "updated": number in tasks, "notes": notes}
 
 

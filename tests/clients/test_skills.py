@@ -67,7 +67,9 @@ def test_init_then_inbox(world, clients, host, src):
     script = [tool(host, "inbox"), "Which?", tool(host, "inbox_decide", id=waiting["id"], decision="keep")]
     clients.talk(host, skill(host, "inbox"), "keep it", script=script, cwd=src)
     assert len(world.notes()) == 2, "the decision needs the user's approval"
-    clients.talk(host, skill(host, "inbox"), "keep it", script=script, cwd=src, flags=approving(world, host, "inbox_decide"))
+    clients.talk(
+        host, skill(host, "inbox"), "keep it", script=script, cwd=src, flags=approving(world, host, "inbox_decide")
+    )
 
     assert {(note["one_liner"], note["scope"]) for note in world.notes()} == {
         (MONEY.rule, "project"),

@@ -98,6 +98,13 @@ class Teacher:
             decisions.append({"candidate": candidate["candidate"], "action": action, "target": target, "reason": "so"})
         return {"decisions": decisions}
 
+    def compare(self, data):
+        ids = {note["one_liner"]: note["id"] for note in data["arrived"] + data["notes"]}
+        rivals = [lesson for lesson in self.lessons.values() if {lesson.rule, lesson.reverses} <= ids.keys()]
+        return {
+            "pairs": [{"first": ids[x.rule], "second": ids[x.reverses], "verdict": "contradiction"} for x in rivals]
+        }
+
     def enrich(self, data):
         known = {lesson.quote: lesson for lesson in self.lessons.values()} | {x.rule: x for x in self.lessons.values()}
         return {

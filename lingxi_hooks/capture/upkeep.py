@@ -1,0 +1,45 @@
+"""Notes that may no longer be true. They are brought up in the inbox; none is dropped silently."""
+
+import os
+import time
+from collections.abc import Iterator
+from contextlib import suppress
+
+from lingxi_hooks.errors import LingxiError
+from lingxi_hooks.guard import repository
+from lingxi_hooks.memory.note import Note, epoch
+from lingxi_hooks.recall.library import Library
+
+_DAY = 86400
+_STALE_DAYS, _STALE_PER_WEEK = 90, 3
+_RELATIONS = {"duplicate": "duplicates", "contradiction": "contradicts", "suspect": "may repeat or contradict"}
+
+
+def doubts(library: Library) -> Iterator[tuple[Note, str]]:
+    for note, other, verdict in library.rivals:
+        outcome = "which is delivered instead" if library.states[note.id] == "outranked" else "and neither wins"
+        yield note, f'it {_RELATIONS[verdict]} {other.id} ("{other.one_liner}"), {outcome}'
+    live = [note for note in library.active() if library.states[note.id] == "live"]
+    yield from ((note, "its paths match no file any more") for note in _orphans(library, live))
+    confirmed = sum(time.time() - note.overlay.confirmed_at < 7 * _DAY for note in library.notes.values())
+    stale = sorted((note for note in live if _age(note) > _STALE_DAYS), key=lambda note: (note.confidence, -_age(note)))
+    for note in stale[: max(_STALE_PER_WEEK - confirmed, 0)]:
+        yield note, f"unconfirmed for {_age(note):.0f} days; is it still true?"
+
+
+def _age(note: Note) -> float:
+    with suppress(OSError):
+        written = epoch(note.updated_at) or os.path.getmtime(note.path)
+        return (time.time() - max(written, note.overlay.said_at, note.overlay.confirmed_at)) / _DAY
+    return 0
+
+
+def _orphans(library: Library, notes: list[Note]) -> list[Note]:
+    # Shared and personal notes are for other repositories too.
+    notes = [note for note in notes if note.paths and note.scope in ("project", "local")]
+    notes = [note for note in notes if time.time() - note.overlay.confirmed_at > _STALE_DAYS * _DAY]
+    with suppress(LingxiError):
+        names = repository.files(library.place) if notes and library.place.git else []
+        present = [name for name in names if os.path.lexists(os.path.join(library.place.root, name))]
+        return [note for note in notes if library.place.git and not any(repository.under(note.paths, present))]
+    return []

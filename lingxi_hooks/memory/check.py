@@ -1,0 +1,40 @@
+"""A note's check. It is a pattern, never a program."""
+
+from dataclasses import dataclass
+
+from lingxi_hooks.errors import LingxiError
+from lingxi_hooks.memory.matching import matches, pieces
+from lingxi_hooks.memory.patterns import vet
+
+_KEYS = ("target", "forbid", "mode", "require_command")
+
+
+@dataclass
+class Check:
+    target: str
+    """edit, command, or finish for a command that must have run."""
+    pattern: str
+    mode: str
+    literals: list[str]
+
+
+def compile_check(keys: dict[str, str]) -> list[Check]:
+    target, mode = keys.get("target", "edit").lower(), keys.get("mode", "warn").lower()
+    if unknown := [key for key in keys if key not in _KEYS]:
+        raise LingxiError(f"`{unknown[0]}` is none of {', '.join(_KEYS)}")
+    if target not in ("edit", "command") or mode not in ("warn", "block"):
+        raise LingxiError("`target` must be edit or command, and `mode` warn or block")
+    patterns = {target: keys.get("forbid"), "finish": keys.get("require_command")}
+    if keys and not any(patterns.values()):
+        raise LingxiError("it needs `forbid` or `require_command`")
+    return [Check(name, pattern, mode, vet(pattern)) for name, pattern in patterns.items() if pattern]
+
+
+def verify(check: Check, violating: str, passing: str) -> None:
+    """Raises unless the check tells the two examples apart."""
+    for example, violates in ((violating, True), (passing, False)):
+        found = bool(matches(check.pattern, pieces(check.target, example), [""], 1))
+        if example and (found != (check.target == "finish")) != violates:
+            raise LingxiError(
+                "it lets the `violating` example through" if violates else "it stops the `passing` example"
+            )
