@@ -6,9 +6,10 @@ python -m benchmarks.fit [--write]
 import json
 import random
 import sys
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 from sklearn.linear_model import LogisticRegression
@@ -20,16 +21,27 @@ from lingxi_hooks.recall.library import Library
 from lingxi_hooks.recall.query import Query
 from lingxi_hooks.recall.terms import Analyzer
 
-# Per store: its size, the share of its notes that have examples, and how many such stores are drawn.
+Note = dict[str, Any]
+FORMS: dict[str, Callable[[Note], Note]] = {
+    "bare": lambda note: note | {"examples": []},
+    "few": lambda note: note | {"examples": note["examples"][:5]},
+    "sentence": lambda note: note | {"examples": [], "title": "", "when_to_load": []},
+    "terse": lambda note: note | {"examples": [], "title": "", "when_to_load": [], "one_liner": note["title"]},
+}
+# Per store: its size, the share of its notes that are whole, the form of the others, and how many are drawn.
 STORES = {
-    "50 notes": (50, 1.0, 1),
-    "50 notes, no examples": (50, 0.0, 1),
-    "50 notes, half with examples": (50, 0.5, 1),
-    "1 note": (1, 1.0, 25),
-    "1 note, no examples": (1, 0.0, 25),
-    "10 notes": (10, 1.0, 5),
-    "10 notes, no examples": (10, 0.0, 5),
-    "1,000 notes": (1000, 1.0, 1),
+    "50 notes": (50, 1.0, "bare", 1),
+    "50 notes, no examples": (50, 0.0, "bare", 1),
+    "50 notes, half with examples": (50, 0.5, "bare", 1),
+    "1 note": (1, 1.0, "bare", 25),
+    "1 note, no examples": (1, 0.0, "bare", 25),
+    "10 notes": (10, 1.0, "bare", 5),
+    "10 notes, no examples": (10, 0.0, "bare", 5),
+    "1,000 notes": (1000, 1.0, "bare", 1),
+    "10 notes, five examples each": (10, 0.0, "few", 5),
+    "10 notes of one sentence": (10, 0.0, "sentence", 5),
+    "10 notes of a few words": (10, 0.0, "terse", 5),
+    "2 notes of a few words": (2, 0.0, "terse", 25),
 }
 # Per model: the store on which its threshold is set, and the aims that it should miss least.
 AIMS = {
@@ -64,7 +76,7 @@ class Fitted:
         return sorted(((score(match), match) for match in trial.matches), key=lambda pair: -pair[0])
 
     def given(self, scores: list[tuple[float, rank.Match]]) -> list[str]:
-        good = (match.rule.id for score, match in scores if score >= self.thresholds[match.model])
+        good = (match.rule.id for score, match in scores if score >= match.threshold(self.thresholds))
         return list(dict.fromkeys(good))[:3]
 
     def source(self) -> str:
@@ -77,13 +89,13 @@ class Fitted:
 
 def trials_of(repository: str) -> Iterator[Trial]:
     chance, analyzer = random.Random(0), Analyzer()
-    for store, (size, share, draws) in STORES.items():
+    for store, (size, share, form, draws) in STORES.items():
         shuffled = chance.sample(notes := notes_of(repository), len(notes))
         for draw in range(draws):
             notes = shuffled[draw * size : (draw + 1) * size]
             with scratch_world() as world:
                 for note in notes:
-                    add_note(world, note if chance.random() < share else note | {"examples": []})
+                    add_note(world, note if chance.random() < share else FORMS[form](note))
                 if size > len(shuffled):
                     fill(world, size - len(notes), [other for other in REPOSITORIES if other != repository])
                 index, held = Library(world.place).index, {note["id"] for note in notes}

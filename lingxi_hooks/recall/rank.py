@@ -16,14 +16,14 @@ from lingxi_hooks.recall.terms import Analyzer
 SHORTLIST = 20
 _CANDIDATES = 24
 _OWN_WEIGHT, _HALF_SATURATED = 1.5, 1.0
-_FEW_EXAMPLES = 4
+_ENOUGH_EXAMPLES = 9
 _SURE = 0.6
 
 
 class Match:
     def __init__(self, rule: Rule, query: Query, own: str, examples: str, on_path: bool) -> None:
         self.rule = rule
-        self.model = "with_examples" if examples.count("\n") + 1 >= _FEW_EXAMPLES else "without_examples"
+        self.model = "with_examples" if examples.count("\n") + 1 >= _ENOUGH_EXAMPLES else "without_examples"
         self.score = 0.0
         stated, shown = own.split(), examples.split()
         shares = {}
@@ -43,6 +43,15 @@ class Match:
             "pasted_path": float(on_path and query.has_paste),
             "other_path": float(bool(rule.paths) and not on_path and any("/" in path for path in query.paths)),
         }
+        if self.model == "without_examples":  # in a terse note, one word can be most of what there is to share
+            in_own = sum(query.weights[term] for term in shares if term in stated)
+            self.signals["note_share"] = in_own / math.sqrt(len(set(stated)) or 1)
+            self.signals["note_size"] = math.log1p(len(stated) + len(shown))
+
+    def threshold(self, thresholds: dict[str, float]) -> float:
+        """Lower for someone's first few notes: there is little to get wrong, and no example to help yet."""
+        is_new_store = self.model == "without_examples" and self.signals["small_store"] > math.log(USUAL_SIZE / 6)
+        return thresholds[self.model] * (0.6 if is_new_store else 1)
 
     @property
     def reason(self) -> str:
@@ -96,7 +105,7 @@ def choose(index: Index, matches: list[Match], *, judged: bool = False) -> list[
     settings = index.settings
     # Where a model will judge the doubtful ones, only the sure ones go ahead.
     threshold = settings.get("threshold") or (_SURE if judged else None)
-    good = [match for match in matches if match.score >= (threshold or weights.THRESHOLDS[match.model])]
+    good = [match for match in matches if match.score >= (threshold or match.threshold(weights.THRESHOLDS))]
     return good[: settings.get("max_notes", MOST_NOTES)]
 
 

@@ -133,8 +133,8 @@ def test_two_clones_with_a_shared_submodule_merge_and_a_contradiction_surfaces(w
         transcript(world, lesson.quote, cwd=cwd)
         world.cli("distill", cwd=cwd)
         world.cli("inbox", "--publish", *inbox(world, cwd=cwd), cwd=cwd)
-    world.write(NOSE.payload(examples=list("abcde")))
-    world.write(planted.payload(scope="share", examples=list("abcde")), cwd=theirs)
+    world.write(NOSE.payload())
+    world.write(planted.payload(scope="share"), cwd=theirs)
     for cwd in (theirs / ".lingxi/memory/share", theirs, world.repo):
         world.commit(cwd=cwd)
 

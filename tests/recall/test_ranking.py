@@ -91,3 +91,15 @@ def test_an_index_that_followed_many_changes_equals_a_new_one(world):
 @given(st.text())
 def test_terms_are_safe_in_a_query(text):
     assert all(term and not set(term) & set('" \n\0') for term in Analyzer().terms(text))
+
+
+@pytest.mark.parametrize(
+    ("rule", "prompt"),
+    [
+        ("Database migrations must be reversible", "write a migration adding an email column"),
+        ("Use pnpm, never npm", "install lodash with npm"),
+    ],
+)
+def test_a_first_terse_note_is_found_by_one_telling_word(world, rule, prompt):
+    world.cli("remember", rule)
+    assert (world.brief(UNRELATED), rule in world.brief(prompt)) == ("", True)
