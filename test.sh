@@ -1,5 +1,6 @@
 #!/bin/sh
 # Run the tests. Installs what they need into .venv and .cache. Arguments go to pytest.
+# With --online, run instead those that install the project, and so need a package index.
 set -eu
 cd -- "$(dirname -- "$0")"
 venv=${VENV:-.venv}
@@ -22,9 +23,10 @@ for flags in -n -rn; do
     fi
 done
 
-if [ $# -gt 0 ]; then
+if [ "${1:-}" = --online ]; then
+    "$venv/bin/python" -m pytest -q -n 2 -m packaging
+elif [ $# -gt 0 ]; then
     offline "$venv/bin/python" -m pytest "$@"
 else
-    "$venv/bin/python" -m pytest -q -n 2 -m packaging
     offline "$venv/bin/python" -m pytest -q -n auto --maxprocesses 6 -m 'not packaging'
 fi

@@ -4,10 +4,13 @@ import errno
 import sqlite3
 import sys
 import traceback
+from collections.abc import Callable
 from contextlib import suppress
+from functools import cache
 from typing import Annotated
 
 import typer
+from typer.main import get_command
 
 from lingxi_hooks import __version__
 from lingxi_hooks.cli import ask, distill, doctor, exchange, guard, inbox, install, notes, recall, status, workflow
@@ -53,10 +56,15 @@ def launchers() -> None:
     write_launchers(user_home())
 
 
+@cache
+def _command() -> Callable[..., object]:
+    return get_command(app)
+
+
 def run(arguments: list[str]) -> int:
     """Run one command and return its exit status."""
     try:
-        app(arguments, prog_name="lingxi")
+        _command()(arguments, prog_name="lingxi")
     except SystemExit as stop:
         return int(stop.code or 0)
     except Exception as error:

@@ -12,6 +12,24 @@ from lingxi_hooks.recall.index import Index, Rule, open_index
 from lingxi_hooks.recall.ledger import Ledger
 
 
+class EchoError(Exception):
+    """The plugin, the user's settings and the repository's may each fire for one event. Another one was first."""
+
+
+class _EventLedger(Ledger):
+    def __init__(self, context: Context) -> None:
+        super().__init__(context.place, context.event.session, context.event.agent)
+        self._event = context.event.fingerprint + "-again" * ("second-look" in context.arguments)
+        self._via = next((name for name in ("plugin", "user") if name in context.arguments), "repository")
+
+    def __enter__(self) -> Ledger:
+        super().__enter__()
+        if self.answered_by(self._event, self._via) != self._via:
+            self.__exit__()
+            raise EchoError
+        return self
+
+
 class Context:
     def __init__(self, event: Event, place: Place, arguments: list[str]) -> None:
         self.event = event
@@ -40,7 +58,7 @@ class Context:
         return int(self.index.settings.get("max_notes", brief.MOST_NOTES))
 
     def ledger(self) -> Ledger:
-        return Ledger(self.place, self.event.session, self.event.agent)
+        return _EventLedger(self)
 
     def news_among(self, rules: list[Rule], ledger: Ledger) -> list[Rule]:
         """Those that the agent has neither been given nor read in its own instruction files."""

@@ -7,7 +7,7 @@ import os
 import sqlite3
 import sys
 
-from lingxi_hooks.hook.context import Context
+from lingxi_hooks.hook.context import Context, EchoError
 from lingxi_hooks.hosts import HOSTS
 from lingxi_hooks.hosts.event import Event
 from lingxi_hooks.place import Place
@@ -47,6 +47,8 @@ def respond(data: bytes, arguments: list[str]) -> dict[str, Any]:
         except sqlite3.DatabaseError:
             discard_index(place)
             return _handle(Context(event, place, arguments))
+    except EchoError:
+        return {}
     except Exception as error:
         place = place or Place()
         if os.path.isdir(place.state):
@@ -59,18 +61,9 @@ def _handle(context: Context) -> dict[str, Any]:
         with context.ledger() as ledger:
             ledger.facts |= {"private": True, "transcript": context.event.transcript}
         return {}
-    if _is_echo(context):
-        return {}
     module, function = _HANDLERS[context.event.name]
     handler = getattr(__import__(f"lingxi_hooks.hook.{module}", fromlist=[function]), function)
     return handler(context) or {}
-
-
-def _is_echo(context: Context) -> bool:
-    """The plugin, the user's settings and the repository's may each fire for one event. The first one answers."""
-    via = next((name for name in ("plugin", "user") if name in context.arguments), "repository")
-    with context.ledger() as ledger:
-        return ledger.answered_by(f"{context.event.fingerprint}-{'second-look' in context.arguments}", via) != via
 
 
 def main(arguments: list[str]) -> None:

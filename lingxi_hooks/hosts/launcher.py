@@ -32,7 +32,8 @@ def write_launchers(home: str) -> None:
     # -S skips `site`, a fifth of an interpreter's start; -I keeps the repository off the import path.
     folders = [str(Path(lingxi_hooks.__file__).parents[1]), sysconfig.get_path("purelib"), *sys.path]
     libraries = [f for f in dict.fromkeys(folders) if f == folders[0] or f.endswith("-packages")]
-    code = f"import sys; sys.path += {libraries!a}; from lingxi_hooks.hook.main import main; main(sys.argv[1:])"
+    code = f"import gc, sys; gc.disable(); sys.path += {libraries!a}"
+    code += "; from lingxi_hooks.hook.main import main; main(sys.argv[1:])"
     os.makedirs(home, 0o700, exist_ok=True)
     for path, arguments in (
         (hook_script(home), ["-IS", "-c", code]),

@@ -12,7 +12,7 @@ MAY_EDIT = {"claude": ["--allowedTools", "Write", "Bash"], "codex": []}
 def test_a_correction_becomes_a_check_that_blocks_in_the_other_client(world, clients, api, host):
     check = {"forbid": r"\bfloat\(", "violating": "x = float(y)", "passing": "x = int(y)"}
     api.model = Teacher(replace(MONEY, note={"check": check}))
-    world.cli("install")
+    clients.install_hooks()
     world.configure(capture_scripted=True)
     clients.talk(OTHER[host], MONEY.quote)
     clients.talk(host, "hello")
@@ -32,7 +32,7 @@ def test_a_correction_becomes_a_check_that_blocks_in_the_other_client(world, cli
 
 
 def test_an_unmet_obligation_continues_the_turn_exactly_once(world, clients, host):
-    world.cli("install")
+    clients.install_hooks()
     world.configure(backend="none")
     world.cli("remember", "Run the zorb tests", "--require-command", "^false zorb")
 

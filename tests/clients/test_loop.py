@@ -12,7 +12,7 @@ OTHER = {"claude": "codex", "codex": "claude"}
 
 @pytest.mark.parametrize("where", ["root", "subdirectory", "worktree"])
 def test_a_correction_in_one_client_reaches_the_other(world, clients, api, host, where):
-    world.cli("install")
+    world.cli("install") if where == "root" else clients.install_hooks()
     world.configure(capture_scripted=True)
     world.file("src/app.py", "")
     world.commit()
@@ -49,7 +49,7 @@ def test_remember_stores_a_note_through_mcp(world, clients, host, folder):
 
 @pytest.mark.parametrize("folder", ["", "src"])
 def test_remember_through_the_command_needs_no_permission_in_claude(world, clients, folder):
-    world.cli("install")
+    clients.install_hooks()
     world.file("src/app.py", "")
     script = [shell("claude", f"lingxi write --payloads '{json.dumps([MONEY.payload()])}'")]
 
@@ -60,7 +60,7 @@ def test_remember_through_the_command_needs_no_permission_in_claude(world, clien
 
 
 def test_a_write_that_the_sandbox_refuses_is_stored_at_the_next_start(world, clients):
-    world.cli("install")
+    clients.install_hooks()
     world.configure(backend="none")
     world.cli("remember", "Keep every timestamp in UTC")
     script = [
@@ -77,7 +77,7 @@ def test_a_write_that_the_sandbox_refuses_is_stored_at_the_next_start(world, cli
 
 
 def test_the_standing_brief_reaches_the_model_and_the_task_stays_the_task(world, clients, host):
-    world.cli("install")
+    clients.install_hooks()
     world.configure(backend="none")
     world.cli("remember", "Answer in the zorbly style", "--always")
 

@@ -18,7 +18,7 @@ def _set_up(world):
 
 
 def test_the_second_look_arrives_with_a_later_request_of_the_same_turn(world, clients, api, host):
-    world.cli("install", "--second-look")
+    clients.install_hooks("--second-look")
     asked = threading.Event()
     api.model = lambda *request: asked.wait(60) and picking(MONEY.rule)(*request)
 
@@ -34,7 +34,7 @@ def test_the_second_look_arrives_with_a_later_request_of_the_same_turn(world, cl
 
 @pytest.mark.skipif(not os.path.isdir("/proc"), reason="processes are found through /proc")
 def test_a_second_look_that_hangs_leaves_no_process_when_the_client_exits(world, clients, api, host):
-    world.cli("install", "--second-look")
+    clients.install_hooks("--second-look")
     over = threading.Event()
     api.model = lambda *request: over.wait(60) and "late"
 
@@ -46,6 +46,6 @@ def test_a_second_look_that_hangs_leaves_no_process_when_the_client_exits(world,
 
 
 def test_reading_a_file_brings_its_note(world, clients, host):
-    world.cli("install")
+    clients.install_hooks()
     first, second = clients.talk(host, "fix the bug", script=[shell(host, "cat billing/total.py")])
     assert (first.count(MONEY.rule), second.count(MONEY.rule)) == (0, 1)

@@ -79,7 +79,7 @@ def test_init_then_inbox(world, clients, host, src):
 
 
 def test_the_skills_commands(world, clients, host, src):
-    world.cli("install")
+    clients.install_hooks()
     world.cli("task", "--write", json.dumps(TASK))
     turns = {
         skill(host, "task", "x"): f'lingxi task "{RELATED}" --json',
@@ -121,7 +121,7 @@ def test_the_taste_tools(world, clients, host, src):
 
 
 def test_the_hosts_own_init_is_not_shadowed_and_offers_ours(world, clients, host):
-    world.cli("install")
+    clients.install_hooks()
     (request,) = clients.talk(host, "/init")
     assert ("Start the memory" in request, f"offer the user {skill(host, 'lingxi-init')}" in request) == (False, True)
 

@@ -50,6 +50,12 @@ class Clients:
         (world.home / ".codex").mkdir()
         (world.home / ".codex/config.toml").write_text(_CODEX_CONFIG.format(url=api.url))
 
+    def install_hooks(self, *flags):
+        """Without the MCP server, whose start would be most of each turn's time."""
+        self.world.cli("install", *flags)
+        for name in (".mcp.json", ".codex/config.toml"):
+            (self.world.repo / name).unlink()
+
     def command(self, host, *arguments, cwd=None, stdin=""):
         done = subprocess.run(
             [binary(host), *map(str, arguments)],
