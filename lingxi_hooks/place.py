@@ -32,6 +32,11 @@ class Place:
             name = f"{os.path.basename(self.root)[:40]}-{digest(self.root)}"
             self.state = os.path.join(self.home, "state", name)
 
+    @property
+    def main_root(self) -> str:
+        """The root of the main checkout, also from a linked worktree."""
+        return self.git.removesuffix("/.git") if self.linked else self.root
+
     def _plain_root(self, start: str) -> str:
         for folder in _upwards(start):
             marker = os.path.join(folder, ".lingxi")

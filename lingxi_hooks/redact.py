@@ -24,7 +24,7 @@ _RULES = (
     (("akia", "asia", "aiza"), r"((?:AKIA|ASIA)[0-9A-Z]{16}|AIza[\w-]{30,})"),
     (("eyj",), r"(?a)(?<![\w-])(eyJ[\w-]{8,}\.[\w-]{8,}\.[\w-]*)"),
     (_NAMES, rf"(?i){_NAME}(?:_?key)?[\"']? ?[:=] ?[\"']([^\"'\n$<{{]{{4,200}})[\"']"),
-    (_NAMES, rf"(?i){_NAME}(?:_?key)?=(?![$<\[{{(])([^\s\"'`,;&()]{{4,}})(?![\w(])"),
+    (_NAMES, rf"(?i){_NAME}(?:_?key)?=(?![$<\[{{(\\]|(?:none|null|true|false)\b)([^\s\"'`,;&()]{{4,}})(?![\w(])"),
     (_NAMES, rf"(?ai){_NAME}(?:_?key)?(?: ?[:=：是为] ?| is:? | was )[\"'`]?{_ODD_VALUE}"),
     (("password ",), rf"(?ai)password (?:to |for \S{{1,40}} is )?[\"'`]?{_ODD_VALUE}"),
 )

@@ -9,10 +9,11 @@ from typing import Any
 from pydantic import BaseModel, Field, ValidationError
 
 from lingxi_hooks import config
-from lingxi_hooks.capture import trigger
-from lingxi_hooks.capture.intake import Proposal, submit
 from lingxi_hooks.errors import LingxiError
 from lingxi_hooks.files import read_state, remove, write_state
+from lingxi_hooks.gate import queue
+from lingxi_hooks.gate.intake import submit
+from lingxi_hooks.gate.proposal import Proposal
 from lingxi_hooks.hosts import HOSTS
 from lingxi_hooks.memory.note import ONE_LINER_BYTES, one_line, wording
 from lingxi_hooks.memory.payload import Line, Lines, Payload, Required, explain
@@ -24,7 +25,7 @@ from lingxi_hooks.recall.library import Library
 from lingxi_hooks.recall.terms import Analyzer
 
 _MOST_OPEN, _MOST_KEPT = 100, 2000
-_SAME_QUESTION, _SURE_NOTE = 0.75, 0.85
+_SURE_NOTE = 0.85
 _LASTS = re.compile(r"(?i)\b(?:always|never(?! mind)|from now on|going forward|as a rule|every time)\b|以后|一律|永远")
 
 
@@ -105,7 +106,7 @@ class Questions:
             question.answer, question.answered_at = text, time.time()
             question.note = self._remember(question) if lasting else ""
             self.save(question)
-        trigger.hear(self.place, question.id, text, answer=True)
+        queue.hear(self.place, question.id, text, answer=True)
         return question
 
     def like(self, text: str, least: float) -> list[Question]:
@@ -150,7 +151,7 @@ def standing_answers(library: Library, text: str, least: float) -> list[dict[str
 
 
 def earlier_decision(library: Library, text: str, options: list[str]) -> dict[str, Any] | None:
-    for old in standing_answers(library, text, _SAME_QUESTION):
+    for old in standing_answers(library, text, 1):  # one word may be "staging", or "production"
         if not options or not old["options"] or set(old["options"]) == set(options):
             return old
     best = rank.rank(library.index, " ".join([text, *options]), library.place.root, HOSTS)[:1]

@@ -12,8 +12,9 @@ from pydantic import BaseModel
 from lingxi_hooks.capture import adjudicate, extract, repeats
 from lingxi_hooks.capture.extract import Extraction, Finding, Witness
 from lingxi_hooks.capture.govern import govern
-from lingxi_hooks.capture.intake import Outcome, Proposal, submit
 from lingxi_hooks.files import read_state, remove, write_state
+from lingxi_hooks.gate.intake import submit
+from lingxi_hooks.gate.proposal import Outcome, Proposal
 from lingxi_hooks.hosts.conversation import Turn
 from lingxi_hooks.llm.model import Model
 from lingxi_hooks.memory import lifecycle

@@ -8,7 +8,7 @@ from lingxi_hooks.llm import model
 from lingxi_hooks.llm.protocol import Request
 from lingxi_hooks.memory import lifecycle
 from lingxi_hooks.memory.note import Note, one_line
-from lingxi_hooks.place import digest
+from lingxi_hooks.memory.standing import rule_digest
 from lingxi_hooks.recall.library import Library
 
 _BATCH, _ENOUGH = 15, 5
@@ -28,7 +28,7 @@ def wanting(library: Library) -> list[Note]:
     return [
         note
         for note in library.active()[::-1]
-        if len(note.examples) < _ENOUGH and not note.always and note.overlay.enriched != digest(note.one_liner)
+        if len(note.examples) < _ENOUGH and not note.always and note.overlay.enriched != rule_digest(note)
     ]
 
 
@@ -46,5 +46,5 @@ def run(asker: model.Model, library: Library) -> int:
             if (note := library.notes.get(old.id)) and note.one_liner == old.one_liner:
                 examples = [one_line(text)[:300] for text in answers.get(note.id, [])[:20] if text.strip()]
                 note = lifecycle.extend(writer, note, "example requests", examples=examples)
-                writer.annotate(note, enriched=digest(note.one_liner))
+                writer.annotate(note, enriched=rule_digest(note))
     return sum(bool(answers.get(note.id)) for note in asked)

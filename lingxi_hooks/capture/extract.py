@@ -5,7 +5,8 @@ from typing import Any
 
 from pydantic import BaseModel
 
-from lingxi_hooks.capture import prompts, quotes
+from lingxi_hooks.capture import prompts
+from lingxi_hooks.gate import quotes
 from lingxi_hooks.hosts.conversation import Turn, clip
 from lingxi_hooks.llm import model
 from lingxi_hooks.llm.protocol import Request

@@ -5,7 +5,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from lingxi_hooks.errors import LingxiError
-from lingxi_hooks.files import read_state, read_text
+from lingxi_hooks.files import read_state
 from lingxi_hooks.memory.writer import Writer
 from lingxi_hooks.place import TRACKED, Place
 from lingxi_hooks.recall.index import index_path
@@ -44,5 +44,8 @@ def _drop_merged_copies(place: Place) -> None:
         for copy in Path(place.folder("local")).glob("*.md"):
             for scope in TRACKED:
                 with suppress(OSError, LingxiError):
-                    if read_text(place.in_tree(".lingxi", "memory", scope, copy.name)) == read_text(copy):
+                    if (
+                        Path(place.in_tree(".lingxi", "memory", scope, copy.name)).stat().st_mtime
+                        >= copy.stat().st_mtime
+                    ):
                         copy.unlink()

@@ -1,8 +1,8 @@
 """Did it work? A correction that had to be repeated was either not delivered, or delivered and ignored."""
 
-from lingxi_hooks.capture import quotes
 from lingxi_hooks.capture.extract import Finding
 from lingxi_hooks.files import read_log, read_state
+from lingxi_hooks.gate import quotes
 from lingxi_hooks.memory.note import Note, union, wording
 from lingxi_hooks.memory.payload import Payload
 from lingxi_hooks.memory.writer import Writer

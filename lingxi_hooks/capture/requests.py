@@ -1,10 +1,11 @@
 """Requests to remember that no agent fulfilled. Their raw text is stored, with no model."""
 
 import re
-from pathlib import Path
 
-from lingxi_hooks.capture.intake import Outcome, Proposal, submit
 from lingxi_hooks.files import read_state, remove
+from lingxi_hooks.gate import queue
+from lingxi_hooks.gate.intake import submit
+from lingxi_hooks.gate.proposal import Outcome, Proposal
 from lingxi_hooks.memory.note import ONE_LINER_BYTES, one_line, wording
 from lingxi_hooks.memory.payload import Payload
 from lingxi_hooks.recall.library import Library
@@ -17,7 +18,7 @@ _POINTS_BACK = re.compile(
 
 def store_requests(library: Library) -> list[Outcome]:
     outcomes = []
-    for path in sorted(Path(library.place.at("queue", "remember")).glob("*.json")):
+    for path in queue.requests(library.place):
         request = read_state(path)
         if wording(text := one_line(request.get("text", ""))):
             outcomes += submit(library, [_proposal(text, request["conversation"], request["at"])])

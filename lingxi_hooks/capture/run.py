@@ -8,10 +8,10 @@ from pathlib import Path
 from lingxi_hooks import config
 from lingxi_hooks.capture import arrivals, enrich, extract, select
 from lingxi_hooks.capture.distill import Job
-from lingxi_hooks.capture.intake import Outcome
 from lingxi_hooks.capture.progress import MOST_ATTEMPTS, Entry, Progress, State, stamp_of
+from lingxi_hooks.capture.trigger import remember_run
 from lingxi_hooks.errors import LingxiError
-from lingxi_hooks.files import read_state, write_state
+from lingxi_hooks.gate.proposal import Outcome
 from lingxi_hooks.hosts import transcripts
 from lingxi_hooks.hosts.conversation import Conversation, Turn
 from lingxi_hooks.llm.budget import Budget
@@ -31,10 +31,6 @@ class Report:
     enriched: int = 0
     remarks: list[str] = field(default_factory=list)
     failures: list[str] = field(default_factory=list)
-
-
-def remember_run(place: Place, **facts: object) -> None:
-    write_state(place.at("worker.json"), read_state(place.at("worker.json")) | facts)
 
 
 class Run:

@@ -6,11 +6,12 @@ import time
 from contextlib import suppress
 from pathlib import Path
 
-from lingxi_hooks.capture import quotes
+from lingxi_hooks.capture import pauses
 from lingxi_hooks.capture.progress import Progress, key_of, stamp_of
 from lingxi_hooks.config import Config
 from lingxi_hooks.errors import LingxiError
-from lingxi_hooks.files import read_log, read_state
+from lingxi_hooks.files import read_state
+from lingxi_hooks.gate import quotes
 from lingxi_hooks.hosts import claude, codex, transcripts
 from lingxi_hooks.hosts.conversation import Conversation, Turn
 from lingxi_hooks.memory.note import Note
@@ -55,7 +56,7 @@ def checkouts(place: Place) -> set[str]:
     if place.git:
         pointers = Path(place.git, "worktrees").glob("*/gitdir")
         roots |= {os.path.dirname(pointer.read_text("utf-8", "replace").strip()) for pointer in pointers}
-        roots.add(place.git.removesuffix("/.git"))
+        roots.add(place.main_root)
     return {root for root in roots if os.path.isabs(root)}
 
 
@@ -82,14 +83,14 @@ def reason_to_skip(conversation: Conversation, place: Place, config: Config) -> 
 
 def unread(conversation: Conversation, place: Place, config: Config, seen: set[str], notes: list[Note]) -> list[Turn]:
     """The turns to send; none if all that is new is chatter or bookkeeping."""
-    pauses = _pauses(place)
+    paused = pauses.spans(place)
     kept = [note for note in notes if note.scope != "inbox"]
     turns = {
         turn.id: turn
         for turn in conversation.turns
         if turn.id not in seen
         and (config.capture_scripted or not turn.scripted)
-        and not any(start <= turn.at <= end for start, end in pauses)
+        and not any(start <= turn.at <= end for start, end in paused)
         and not _is_about_the_memory(turn, kept)
     }
     return list(turns.values()) if any(map(_may_teach, turns.values())) else []
@@ -106,19 +107,3 @@ def _may_teach(turn: Turn) -> bool:
         return True
     text = turn.text.replace("[pasted text]", "")
     return not is_chatter(text if _RULE_SIGN.search(text) else _BOOKKEEPING.sub("", text))
-
-
-def _pauses(place: Place) -> list[tuple[float, float]]:
-    """When the user had paused us, here or everywhere. A hook that never fired could mark no conversation."""
-    spans = []
-    for folder in (place.state, place.home):
-        start = None
-        for record in read_log(os.path.join(folder, "pauses.jsonl")):
-            if record["paused"]:
-                start = start or record["at"]
-            elif start:
-                spans.append((start, record["at"]))
-                start = None
-        if start and os.path.exists(os.path.join(folder, "paused")):
-            spans.append((start, float("inf")))
-    return spans

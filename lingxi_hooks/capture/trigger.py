@@ -1,4 +1,4 @@
-"""The hook's share of capture: note what was heard, and wake the worker. All else happens in the worker."""
+"""The hook's share of capture: waking the worker when it is due."""
 
 from __future__ import annotations
 
@@ -6,25 +6,22 @@ import os
 import time
 
 from lingxi_hooks.files import read_state, write_state, write_text
+from lingxi_hooks.gate import queue
 from lingxi_hooks.place import Place, digest
 from lingxi_hooks.posix import detach
-from lingxi_hooks.redact import redact
 
-HEARD_CHARACTERS = 8000
-
-
-def hear(place: Place, conversation: str, text: str, *, skill: str = "", answer: bool = False) -> None:
-    """Keep the human's words for a while, so that an agent's quote can be checked against them."""
-    text = redact(text[: 2 * HEARD_CHARACTERS])[:HEARD_CHARACTERS]
-    place.log("heard", conversation=conversation, text=text, skill=skill, answer=answer)
-    if skill == "remember" and text:
-        request = {"text": text, "conversation": conversation, "at": time.time()}
-        write_state(place.at("queue", "remember", digest(text) + ".json"), request)
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
 
 
-def note_work(place: Place) -> None:
-    """There is something for the worker, so it need not wait out an interval in which it called no model."""
-    write_text(place.at("queue", "work"), "", durable=False)
+def last_run(place: Place) -> dict[str, Any]:
+    """When the worker last ran (`ran_at`) and called a model (`called_at`), and its last `failure`."""
+    return read_state(place.at("worker.json"))
+
+
+def remember_run(place: Place, **facts: object) -> None:
+    write_state(place.at("worker.json"), last_run(place) | facts)
 
 
 def has_passed(minutes: float, since: float) -> bool:
@@ -34,10 +31,9 @@ def has_passed(minutes: float, since: float) -> bool:
 
 def wake(place: Place, host: str, interval_minutes: float) -> None:
     """Detach the worker if it is due."""
-    last = read_state(place.at("worker.json"))
+    last = last_run(place)
     since = last.get("called_at" if os.path.exists(place.at("queue", "work")) else "ran_at", 0)
-    requests = place.at("queue", "remember")
-    if has_passed(interval_minutes, since) or (os.path.isdir(requests) and os.listdir(requests)):
+    if has_passed(interval_minutes, since) or queue.requests(place):
         # A worker that is already running sees this, and looks once more.
         write_text(place.at("queue", "woken"), "", durable=False)
         detach(place.at("locks", "worker"), "lingxi_hooks.capture.worker", place.root, host)

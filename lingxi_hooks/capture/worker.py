@@ -4,11 +4,12 @@ import os
 import sys
 import time
 
-from lingxi_hooks.capture import housekeeping, inbox, news
+from lingxi_hooks.capture import housekeeping
 from lingxi_hooks.capture.requests import store_requests
-from lingxi_hooks.capture.run import Run, remember_run
-from lingxi_hooks.capture.trigger import has_passed
-from lingxi_hooks.files import read_state, remove
+from lingxi_hooks.capture.run import Run
+from lingxi_hooks.capture.trigger import has_passed, last_run, remember_run
+from lingxi_hooks.files import remove
+from lingxi_hooks.gate import inbox, news
 from lingxi_hooks.memory.secrets import scrub
 from lingxi_hooks.place import Place
 
@@ -20,7 +21,7 @@ def work(place: Place, host: str) -> None:
     for _ in range(_MOST_PASSES):
         remove(place.at("queue", "woken"))
         store_requests(run.library)
-        if has_passed(run.config.interval_minutes, read_state(place.at("worker.json")).get("called_at", 0)):
+        if has_passed(run.config.interval_minutes, last_run(place).get("called_at", 0)):
             remove(place.at("queue", "work"))
             paths = run.due()
             run.enqueue(paths)

@@ -7,9 +7,9 @@ import typer
 
 from lingxi_hooks.ask import waiting
 from lingxi_hooks.ask.questions import Questions, earlier_decision
-from lingxi_hooks.capture import agents
 from lingxi_hooks.cli.output import AsJson, dump, say, warn
 from lingxi_hooks.errors import LingxiError
+from lingxi_hooks.gate import agents
 from lingxi_hooks.place import Place
 from lingxi_hooks.recall.library import Library
 

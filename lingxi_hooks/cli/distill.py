@@ -10,7 +10,6 @@ from rich.progress import track
 from lingxi_hooks.capture import arrivals, enrich
 from lingxi_hooks.capture.requests import store_requests
 from lingxi_hooks.capture.run import Run
-from lingxi_hooks.cli.notes import tell
 from lingxi_hooks.cli.output import AsJson, Yes, confirm, count, dump, say, warn
 from lingxi_hooks.errors import LingxiError
 from lingxi_hooks.llm.model import who_pays
@@ -91,7 +90,7 @@ def _report(run: Run, as_json: bool) -> None:
     if as_json:
         dump(vars(report) | {"outcomes": [outcome.public() for outcome in report.outcomes], "calls": run.budget.calls})
     else:
-        say(*map(tell, report.outcomes), *dict.fromkeys(report.remarks))
+        say(*map(str, report.outcomes), *dict.fromkeys(report.remarks))
         enriched = f"; {count(report.enriched, 'note')} gained example requests" if report.enriched else ""
         say(f"{count(report.conversations, 'conversation')}, {count(run.budget.calls, 'model call')}{enriched}.")
     if report.failures:

@@ -13,6 +13,7 @@ from typing import Annotated
 import typer
 
 from lingxi_hooks import config
+from lingxi_hooks.capture.trigger import last_run
 from lingxi_hooks.cli.install import TRUST_STEP
 from lingxi_hooks.cli.output import AsJson, count, dump, say, when
 from lingxi_hooks.files import read_log, read_state, write_text
@@ -120,5 +121,5 @@ def _store(place: Place) -> Iterator[Finding]:
             "problem",
             f"The backend is `{settings.backend}`, which is not on PATH. Install it, or choose another.",
         )
-    if failure := read_state(place.at("worker.json")).get("failure"):
+    if failure := last_run(place).get("failure"):
         yield "note", f"Capture last failed with: {failure}"

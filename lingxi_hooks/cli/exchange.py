@@ -7,11 +7,9 @@ from typing import Annotated, Literal
 import typer
 
 from lingxi_hooks.cli.output import AsJson, Yes, confirm, count, dump, say, warn
-from lingxi_hooks.errors import LingxiError
 from lingxi_hooks.exchange import exporting, importing, sources
 from lingxi_hooks.exchange.sources import Found
-from lingxi_hooks.files import read_text, remove, write_text
-from lingxi_hooks.memory.note import Note
+from lingxi_hooks.files import read_text, write_text
 from lingxi_hooks.memory.payload import Scope
 from lingxi_hooks.memory.secrets import scrub
 from lingxi_hooks.place import TRACKED, Place
@@ -80,10 +78,11 @@ def export(
     """
     library = Library(Place())
     scopes = (scope,) if scope else None if form.startswith("json") else TRACKED
-    notes = [note for note in library.notes.values() if not scopes or note.scope in scopes]
+    notes = [note.publishable() for note in library.notes.values() if not scopes or note.scope in scopes]
     active = [note for note in notes if note.active]
     if form == "taste":
-        return _write_taste(library, output or Path(library.place.in_tree(".commandcode", "taste")), active, force)
+        folder = output or Path(library.place.in_tree(".commandcode", "taste"))
+        return say(f"Wrote {count(exporting.write_taste(library, folder, active, force), 'file')} in {folder}.")
     if form.startswith("agents"):
         output = output or Path(library.place.in_tree("AGENTS.md"))
         live = [note for note in active if library.states[note.id] == "live"]
@@ -95,20 +94,3 @@ def export(
         return None
     write_text(output.resolve(), text)
     return say(f"Wrote {output}.")
-
-
-def _write_taste(library: Library, folder: Path, notes: list[Note], force: bool) -> None:
-    old = sources.files_at(library.place, folder / "taste.md") if (folder / "taste.md").exists() else []
-    if not force and (foreign := importing.new_ones(library, sources.read(library.place, old).found)):
-        raise LingxiError(
-            f"{folder} holds {count(len(foreign), 'rule')} that would be lost. Import it first, or add --force."
-        )
-    files = {folder / name: text for name, text in exporting.taste(notes).items()}
-    for path in files:
-        if not path.resolve().is_relative_to(folder.resolve()):
-            raise LingxiError(f"{path} leads out of {folder}. Replace the link with the real thing.")
-    for path, text in files.items():
-        write_text(path, text)
-    for path in set(old) - set(files):
-        remove(path)
-    say(f"Wrote {count(len(files), 'file')} in {folder}.")

@@ -5,9 +5,9 @@ from typing import Annotated
 
 import typer
 
-from lingxi_hooks.capture import agents
 from lingxi_hooks.cli.output import AsJson, NoteId, count, dump, say, warn
 from lingxi_hooks.errors import LingxiError
+from lingxi_hooks.gate import agents
 from lingxi_hooks.guard.checks import Checker
 from lingxi_hooks.guard.repository import check_changes
 from lingxi_hooks.place import Place

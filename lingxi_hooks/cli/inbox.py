@@ -5,11 +5,11 @@ from typing import Annotated
 
 import typer
 
-from lingxi_hooks.capture import agents
-from lingxi_hooks.capture.inbox import Decision, Item, decide, items, reword
-from lingxi_hooks.cli.notes import edit_in_editor
+from lingxi_hooks.cli.editor import edit_in_editor
 from lingxi_hooks.cli.output import AsJson, confirm, count, dump, say
 from lingxi_hooks.errors import LingxiError
+from lingxi_hooks.gate import agents
+from lingxi_hooks.gate.inbox import Decision, Item, decide, items, reword
 from lingxi_hooks.guard.repository import matches_today
 from lingxi_hooks.place import Place
 from lingxi_hooks.recall.library import Library

@@ -8,9 +8,9 @@ from typing import Annotated, Literal
 import typer
 
 from lingxi_hooks import config
-from lingxi_hooks.capture import agents
 from lingxi_hooks.cli.output import confirm, say
 from lingxi_hooks.errors import LingxiError
+from lingxi_hooks.gate import agents
 from lingxi_hooks.git import git
 from lingxi_hooks.hosts import HOSTS
 from lingxi_hooks.hosts.launcher import write_launchers

@@ -13,7 +13,20 @@ import typer
 from typer.main import get_command
 
 from lingxi_hooks import __version__
-from lingxi_hooks.cli import ask, distill, doctor, exchange, guard, inbox, install, notes, recall, status, workflow
+from lingxi_hooks.cli import (
+    ask,
+    distill,
+    doctor,
+    exchange,
+    guard,
+    history,
+    inbox,
+    install,
+    notes,
+    recall,
+    status,
+    workflow,
+)
 from lingxi_hooks.cli.output import say, warn
 from lingxi_hooks.errors import LingxiError
 from lingxi_hooks.hosts.launcher import write_launchers
@@ -22,7 +35,7 @@ from lingxi_hooks.place import Place, user_home
 from lingxi_hooks.recall.index import discard_index
 
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
-for _module in (install, doctor, status, notes, recall, distill, inbox, workflow, exchange, ask, guard):
+for _module in (install, doctor, status, notes, history, recall, distill, inbox, workflow, exchange, ask, guard):
     app.add_typer(_module.app)
 
 

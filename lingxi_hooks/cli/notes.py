@@ -1,39 +1,25 @@
 """Commands that write, read and change notes."""
 
-import os
-import shlex
-import subprocess
-from pathlib import Path
 from typing import Annotated
 
 import typer
 
-from lingxi_hooks.capture import agents
-from lingxi_hooks.capture.intake import Outcome, Proposal, submit
+from lingxi_hooks.cli.editor import edit_in_editor
 from lingxi_hooks.cli.output import AsJson, NoteId, count, dump, read_json, say, warn
 from lingxi_hooks.errors import LingxiError
-from lingxi_hooks.files import read_text, write_text
+from lingxi_hooks.files import read_text
+from lingxi_hooks.gate import agents
+from lingxi_hooks.gate.intake import submit
+from lingxi_hooks.gate.proposal import Proposal
 from lingxi_hooks.guard.repository import matches_today
 from lingxi_hooks.memory import lifecycle, notefile
-from lingxi_hooks.memory.note import ONE_LINER_BYTES, Note, wording
+from lingxi_hooks.memory.note import ONE_LINER_BYTES, wording
 from lingxi_hooks.memory.payload import Payload, Scope, validate
 from lingxi_hooks.place import Place
 from lingxi_hooks.recall import usage
 from lingxi_hooks.recall.library import Library
 
 app = typer.Typer()
-
-
-def tell(outcome: Outcome) -> str:
-    note = outcome.note
-    verb = {
-        "created": "Remembered",
-        "merged": "Merged into",
-        "waiting": "Waiting in the inbox:",
-        "skipped": "Skipped",
-    }
-    where = f" {note.id} ({note.scope})" if note.id else ""
-    return f"{verb[outcome.action]}{where}: {note.one_liner}" + (f" [{outcome.reason}]" if outcome.reason else "")
 
 
 @app.command()
@@ -66,7 +52,7 @@ def remember(
     (outcome,) = submit(Library(place), [Proposal(payload, "user", verbatim=True)])
     if as_json:
         return dump(outcome.public())
-    say(tell(outcome))
+    say(str(outcome))
     today = matches_today(place, outcome.note)
     return None if today is None else say(f"Its check matches {count(today, 'line')} today; only new lines trigger it.")
 
@@ -122,27 +108,6 @@ def edit(note_id: NoteId) -> None:
     library = Library(Place())
     note = edit_in_editor(library, library.get(note_id))
     say(f"Saved {note.id}: {note.one_liner}")
-
-
-def edit_in_editor(library: Library, note: Note) -> Note:
-    """The user edits a draft, so that a mistake never replaces a working note."""
-    draft = Path(library.place.at("drafts", note.id + ".md"))
-    original = read_text(note.path)
-    library.place.prepare()
-    if not draft.exists() or draft.stat().st_mtime < os.stat(note.path).st_mtime:
-        write_text(draft, original)
-    editor = os.environ.get("VISUAL") or os.environ.get("EDITOR") or "vi"
-    if subprocess.run(f"{editor} {shlex.quote(str(draft))}", shell=True).returncode:
-        raise LingxiError(f"`{editor}` failed, and the note is unchanged. Set $EDITOR, or edit {note.path}.")
-    text = read_text(draft, notefile.NOTE_BYTES)
-    try:
-        if text != original:
-            with library.writing() as writer:
-                note = writer.annotate(writer.rewrite(note, text), verbatim=False)
-    except LingxiError as error:
-        raise LingxiError(f"Not saved: {error}. Edit it again to go on from your draft, {draft}.") from None
-    draft.unlink()
-    return note
 
 
 @app.command()

@@ -12,8 +12,8 @@ from mcp.types import InputRequiredResult, ToolAnnotations
 from lingxi_hooks import __version__, config
 from lingxi_hooks.ask import elicitation, waiting
 from lingxi_hooks.ask.questions import Questions, choice, earlier_decision, standing_answers
-from lingxi_hooks.capture import agents, inbox
 from lingxi_hooks.errors import LingxiError
+from lingxi_hooks.gate import agents, inbox
 from lingxi_hooks.hosts import HOSTS
 from lingxi_hooks.memory.payload import Scope, validate
 from lingxi_hooks.memory.secrets import scrub, scrub_all

@@ -6,12 +6,12 @@ from typing import Annotated
 
 import typer
 
-from lingxi_hooks.capture import agents
 from lingxi_hooks.cli.exchange import shown
 from lingxi_hooks.cli.output import AsJson, count, dump, read_json, say
 from lingxi_hooks.errors import LingxiError
 from lingxi_hooks.exchange import importing
 from lingxi_hooks.exchange.sources import Found
+from lingxi_hooks.gate import agents
 from lingxi_hooks.memory.note import ONE_LINER_BYTES, Note, one_line
 from lingxi_hooks.place import Place
 from lingxi_hooks.recall.library import Library

@@ -2,13 +2,16 @@
 
 import json
 from collections import defaultdict
+from pathlib import Path
 
 from lingxi_hooks.errors import LingxiError
+from lingxi_hooks.exchange import importing, sources
 from lingxi_hooks.exchange.sources import SECTION_END, SECTION_START
-from lingxi_hooks.files import read_text
+from lingxi_hooks.files import read_text, remove, write_text
 from lingxi_hooks.memory import notefile
 from lingxi_hooks.memory.markdown import escape
 from lingxi_hooks.memory.note import Note, slug
+from lingxi_hooks.recall.library import Library
 
 _MOST_IN_THE_MAIN_FILE = 5
 _TASTE_TITLE = "# Taste\n"
@@ -66,3 +69,18 @@ def taste(notes: list[Note]) -> dict[str, str]:
             rules = f"See [{name}]({name})\n"
         files["taste.md"] += f"\n## {category}\n\n{rules}"
     return files
+
+
+def write_taste(library: Library, folder: Path, notes: list[Note], force: bool) -> int:
+    old = sources.files_at(library.place, folder / "taste.md") if (folder / "taste.md").exists() else []
+    if not force and (foreign := importing.new_ones(library, sources.read(library.place, old).found)):
+        raise LingxiError(f"{folder} holds rules that would be lost ({len(foreign)}). Import it first, or add --force.")
+    files = {folder / name: text for name, text in taste(notes).items()}
+    for path in files:
+        if not path.resolve().is_relative_to(folder.resolve()):
+            raise LingxiError(f"{path} leads out of {folder}. Replace the link with the real thing.")
+    for path, text in files.items():
+        write_text(path, text)
+    for path in set(old) - set(files):
+        remove(path)
+    return len(files)

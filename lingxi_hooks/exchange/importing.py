@@ -4,9 +4,10 @@ from collections import defaultdict
 from dataclasses import replace
 from pathlib import Path
 
-from lingxi_hooks.capture.intake import Proposal, submit
 from lingxi_hooks.exchange.sources import Found
 from lingxi_hooks.files import read_text, write_text
+from lingxi_hooks.gate.intake import submit
+from lingxi_hooks.gate.proposal import Proposal
 from lingxi_hooks.memory.note import INFERRED_THRICE, Note, union, wording
 from lingxi_hooks.memory.overlay import Overlay
 from lingxi_hooks.memory.payload import Payload

@@ -13,6 +13,7 @@ from lingxi_hooks.exchange.bullets import Bullet, bullets, directs, paragraphs
 from lingxi_hooks.files import read_text
 from lingxi_hooks.hosts import claude
 from lingxi_hooks.memory import keys, markdown, notefile
+from lingxi_hooks.memory.globs import compile_globs
 from lingxi_hooks.memory.note import ONE_LINER_BYTES, Note, one_line
 from lingxi_hooks.place import FOLDERS, Place
 
@@ -34,6 +35,7 @@ class Found:
     """Its `scope` is set where the source asks for one."""
     path: Path
     lines: range = range(0)
+    """Those that the note holds all of."""
     original: str = ""
     """The text of a whole note, whose unknown parts are kept."""
 
@@ -47,8 +49,7 @@ class Reading:
 
 
 def auto_memory(place: Place) -> Path:
-    root = place.git.removesuffix("/.git") if place.linked else place.root
-    return claude.home() / "projects" / claude.folder_name(root) / "memory"
+    return claude.home() / "projects" / claude.folder_name(place.main_root) / "memory"
 
 
 def rule_files(place: Place, folder: Path) -> list[Path]:
@@ -81,7 +82,10 @@ def read(place: Place, paths: list[Path]) -> Reading:
         try:
             if path.is_symlink() and place.relative(str(path.parent)) is not None:
                 place.in_tree(os.path.abspath(path))
-            _read(place, Path(os.path.abspath(path)), reading)
+            _read(place, Path(os.path.abspath(path)), own := Reading())
+            compile_globs([glob for entry in own.found for glob in entry.note.paths])
+            for name, entries in vars(own).items():
+                getattr(reading, name).extend(entries)
         except (LingxiError, OSError) as error:
             message = str(error) if path.name in str(error) else f"{path}: {error}."
             if len(paths) == 1:
@@ -138,7 +142,7 @@ def _lingxi_note(path: Path, text: str) -> Found:
     title = re.match(r"\s*# +(?!one.?liner)(.+)", text, re.IGNORECASE)
     note = replace(note, **keys.read_keys(meta), title=note.title or (one_line(title[1]) if title else ""))
     note.source = note.source or "import"
-    note.scope = "personal" if meta.get("audience") == "personal" else "share" if "share" in path.parts[-3:] else ""
+    note.scope = "local" if meta.get("audience") == "personal" else "share" if "share" in path.parts[-3:] else ""
     return Found(note, path, original=text)
 
 
@@ -189,7 +193,7 @@ def _rule_file(place: Place, path: Path, text: str, reading: Reading) -> None:
             note = _note(path, bullet, is_taste or bool(rated))
             note.paths, note.scope = globs, "local" if path.name == "CLAUDE.local.md" else ""
             note.when_to_load += filter(None, [_value(front, "description")])
-            reading.found.append(Found(note, path, bullet.lines))
+            reading.found.append(Found(note, path, range(0) if bullet.has_code else bullet.lines))
     prose = (paragraph for paragraph in paragraphs(body) if paragraph not in listed and paragraph.text[-1:] != ":")
     reading.passed_over += [f"{path.name}:{p.lines.start + 1}: {p.text[:70]}" for p in prose if directs(p.text)]
 

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 import os
 
-from lingxi_hooks.capture import trigger
 from lingxi_hooks.files import remove, write_text
+from lingxi_hooks.gate import queue
 from lingxi_hooks.hook.context import Context
 from lingxi_hooks.hosts import prompts
 from lingxi_hooks.recall import brief, rank, turn
@@ -92,7 +92,7 @@ def _hear(context: Context, prompt: str) -> None:
     place, session = context.place, context.event.session
     if answers := prompts.replies(prompt):
         for _, answer in answers:
-            trigger.hear(place, session, answer, answer=True)
+            queue.hear(place, session, answer, answer=True)
     elif prompt.strip() and not prompts.is_machine_made(prompt):
         skill, arguments = prompts.command(text := prompts.typed(prompt))
-        trigger.hear(place, session, arguments if skill else text, skill=skill)
+        queue.hear(place, session, arguments if skill else text, skill=skill)

@@ -4,9 +4,10 @@ from __future__ import annotations
 
 import time
 
-from lingxi_hooks.capture import news, trigger
+from lingxi_hooks.capture import trigger
 from lingxi_hooks.errors import LingxiError
 from lingxi_hooks.files import write_state
+from lingxi_hooks.gate import news, queue
 from lingxi_hooks.hook.context import Context
 from lingxi_hooks.recall import brief
 from lingxi_hooks.recall.index import Rule
@@ -51,7 +52,7 @@ def start_subagent(context: Context) -> dict[str, Any]:
 def end(context: Context) -> None:
     with context.ledger() as ledger:
         ledger.facts |= {"ended": True, "transcript": context.event.transcript}
-    trigger.note_work(context.place)
+    queue.note_work(context.place)
 
 
 def _standing(context: Context) -> list[tuple[Rule, str]]:

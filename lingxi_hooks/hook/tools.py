@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from lingxi_hooks.capture import trigger
+from lingxi_hooks.gate import queue
 from lingxi_hooks.guard import obligations
 from lingxi_hooks.guard.checks import Checker, Hit
 from lingxi_hooks.hook.context import Context
@@ -43,7 +43,7 @@ def before(context: Context) -> dict[str, Any]:
 
 def after(context: Context) -> None:
     for answer in context.event.answers():
-        trigger.hear(context.place, context.event.session, answer, answer=True)
+        queue.hear(context.place, context.event.session, answer, answer=True)
     action = Action(context.event)
     if context.event.name == "PostToolUseFailure":  # a failed command has run, but a failed edit has not happened
         action.edits = []

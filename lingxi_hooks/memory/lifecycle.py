@@ -46,9 +46,10 @@ def extend(
 
 
 def retire(writer: Writer, new: Note, notes: dict[str, Note], *, by_user: bool) -> None:
-    """Mark what `new` supersedes. Without the user's act a tracked note is only suspended, by the index."""
+    """Mark what `new` supersedes. A note of a wider scope is only suspended here, by the index."""
     for old in filter(None, map(notes.get, new.supersedes)):
-        if old.status != "archived" and (by_user or not old.tracked):
+        within_reach = new.scope == "personal" if old.scope == "personal" else by_user or not old.tracked
+        if old.status != "archived" and within_reach:
             notes[old.id] = writer.change(old, "supersede", f"by {new.id}", status="superseded")
 
 
@@ -86,7 +87,7 @@ def restore(writer: Writer, note: Note, notes: dict[str, Note]) -> Note:
 def settle(writer: Writer, note: Note, scope: str, notes: dict[str, Note], *, quote: bool = True) -> Note:
     """The user confirms a note and gives it a scope. What its overlay added goes into the file."""
     fields: dict[str, Any] = {"confidence": max(note.confidence, STATED), "check": note.check}
-    fields["examples"] = [example for example in note.examples if example not in note.overlay.requests]
+    fields["examples"] = note.publishable().examples
     if quote:
         fields["evidence"] = note.evidence
     else:  # what is published already stays so

@@ -8,7 +8,6 @@ from typing import Any
 from markdown_it import MarkdownIt
 from ruamel.yaml import YAML
 from ruamel.yaml.comments import CommentedMap
-from ruamel.yaml.error import YAMLError
 
 from lingxi_hooks.errors import LingxiError
 
@@ -47,7 +46,7 @@ def load_front(source: str) -> CommentedMap:
     source = re.sub(r"(?m)^[\t\xa0]+", lambda indent: "  " * len(indent[0]), source)
     try:
         front = _yaml().load(source) if source else None
-    except (YAMLError, ValueError, TypeError, KeyError, RecursionError) as error:
+    except Exception as error:  # on odd tags the parser raises all kinds
         mark = getattr(error, "problem_mark", None)
         where = f" at line {mark.line + 2}" if mark else ""
         problem = getattr(error, "problem", None) or error

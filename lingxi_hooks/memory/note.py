@@ -4,7 +4,7 @@ import re
 import secrets
 import unicodedata
 import zlib
-from dataclasses import asdict, dataclass, field
+from dataclasses import asdict, dataclass, field, replace
 from datetime import UTC, datetime
 from typing import Any
 
@@ -63,6 +63,10 @@ class Note:
     def said_at(self) -> float:
         """When this user last stated the rule; 0 if it is not known to be theirs."""
         return self.overlay.said_at or (epoch(self.updated_at) if self.scope == "personal" else 0)
+
+    def publishable(self) -> "Note":
+        """Without the user's own requests among its examples."""
+        return replace(self, examples=[example for example in self.examples if example not in self.overlay.requests])
 
     def public(self) -> dict[str, Any]:
         """The form that `--json` prints."""

@@ -12,9 +12,8 @@ from lingxi_hooks.memory.keys import READERS, key_name, read_keys
 from lingxi_hooks.memory.markdown import Section
 from lingxi_hooks.memory.note import ID_PATTERN, Note, new_id, one_line, union
 from lingxi_hooks.memory.overlay import read_overlay
+from lingxi_hooks.memory.scan import NOTE_BYTES
 from lingxi_hooks.place import Place
-
-NOTE_BYTES = 256_000
 
 _HEADINGS = {
     "one_liner": "One-liner",

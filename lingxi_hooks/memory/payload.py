@@ -18,6 +18,7 @@ from lingxi_hooks.errors import LingxiError
 from lingxi_hooks.memory import keys
 from lingxi_hooks.memory.check import compile_check, verify
 from lingxi_hooks.memory.note import ONE_LINER_BYTES, STATED, Note, one_line, printable, union, wording
+from lingxi_hooks.memory.secrets import scrub_all
 
 MOST_PAYLOADS = 10_000
 
@@ -94,6 +95,9 @@ class ProposedCheck(BaseModel):
             verify(compile_check(self.stored() or {"mode": "warn"})[0], self.violating, self.passing)
         except (LingxiError, TimeoutError) as error:
             raise ValueError(str(error) or "the pattern takes too long") from None
+        if scrub_all(self.stored()) != self.stored():
+            raise ValueError("the pattern looks as if it held a secret; describe the secret's form instead")
+        self.violating = self.passing = ""  # they have served, and may hold anything
         return self
 
     def stored(self) -> dict[str, str]:

@@ -7,7 +7,7 @@ import os
 from lingxi_hooks.errors import LingxiError
 from lingxi_hooks.place import FOLDERS, TRACKED, Place
 
-MOST_NOTES = 20_000
+MOST_NOTES, NOTE_BYTES = 20_000, 256_000
 LINK = -1  # a stamp that `hash` never returns
 _NOT_NOTES = ("index.md", "readme.md", "license.md", "changelog.md", "contributing.md")
 

@@ -24,6 +24,8 @@ class Claim(NamedTuple):
     supersedes: list[str]
     updated: float
     stated: bool
+    own: bool
+    """This user said it."""
     paths: list[str]
     recipients: list[str]
     rule: str
@@ -38,7 +40,13 @@ class Claim(NamedTuple):
         stated = bool(note.evidence) or note.source != "heartbeat"
         facts = (note.id, note.scope, note.status, note.confidence, note.supersedes, epoch(note.updated_at), stated)
         return cls(
-            *facts, sorted(note.paths), sorted(note.recipients), rule_digest(note), note.overlay.verdicts, *stance
+            *facts,
+            bool(note.overlay.said_at),
+            sorted(note.paths),
+            sorted(note.recipients),
+            rule_digest(note),
+            note.overlay.verdicts,
+            *stance,
         )
 
     @property
@@ -87,7 +95,7 @@ def _own_state(claim: Claim) -> str:
 
 def _may_silence(claim: Claim, other: Claim) -> bool:
     """A clone may not switch off the user's own notes."""
-    return claim.scope not in TRACKED or other.scope != "personal"
+    return claim.own or claim.scope not in TRACKED or other.scope != "personal"
 
 
 def _rivals(claims: dict[int, Claim], found: Pairs, first: dict[str, int], states: dict[int, str]) -> Pairs:

@@ -47,7 +47,7 @@ class Writer:
         note.updated_at = note.updated_at or timestamp(time.time())
         note.scope, note.path = scope, self._free_path(scope, note.id)
         self._write_overlay(note.id, note.overlay)
-        self._write(note, notefile.render(note, scrub_all(original)))
+        self._write(note, notefile.render(note, scrub_all(original)), is_new=True)
         self._log("create", note, why)
         return notefile.overlaid(note)
 
@@ -76,7 +76,7 @@ class Writer:
         fields = {**scrub_all(fields), "id": note.id, "scope": scope, "path": self._free_path(scope, note.id)}
         moved = replace(current, **fields)
         copy = self._local_copy(note)
-        self._write(moved, notefile.render(moved, scrub_all(read_text(note.path))))
+        self._write(moved, notefile.render(moved, scrub_all(read_text(note.path))), is_new=True)
         kept = {moved.path, self._local_copy(moved) if self.place.linked and moved.tracked else ""}
         for path in {note.path, copy} - kept:
             remove(path)
@@ -106,11 +106,11 @@ class Writer:
         taken = scope not in ("local", "inbox") and os.path.lexists(path)
         return path.removesuffix(".md") + f"-{os.urandom(2).hex()}.md" if taken else path
 
-    def _write(self, note: Note, text: str) -> None:
+    def _write(self, note: Note, text: str, *, is_new: bool = False) -> None:
         write_text(os.path.realpath(note.path) if note.scope == "personal" else note.path, text)
         # A linked worktree may be removed before its branch is merged, so its rules are kept locally too.
         copy = self._local_copy(note)
-        if note.tracked and (self.place.linked or os.path.exists(copy)):
+        if note.tracked and ((is_new and self.place.linked) or os.path.exists(copy)):
             write_text(copy, text)
 
     def _write_overlay(self, note_id: str, overlay: Overlay) -> None:

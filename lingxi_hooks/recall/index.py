@@ -7,13 +7,14 @@ from __future__ import annotations
 
 import json
 import marshal
+import os
 import re
 import sqlite3
 import zlib
 
 from lingxi_hooks import __version__
 from lingxi_hooks.files import remove
-from lingxi_hooks.memory.scan import Stamps, scan
+from lingxi_hooks.memory.scan import NOTE_BYTES, Stamps, scan
 from lingxi_hooks.place import FOLDERS, Place, digest
 from lingxi_hooks.posix import detach
 
@@ -24,7 +25,7 @@ if TYPE_CHECKING:
 
 FORMAT = 1
 """Raise it whenever the tables, or the terms made from a text, change."""
-ON_THE_SPOT = 200
+ON_THE_SPOT, _BYTES_ON_THE_SPOT = 200, 1_000_000
 
 
 class Rule:
@@ -128,6 +129,11 @@ def discard_index(place: Place) -> None:
     remove(index_path(place))
 
 
+def _size(files: list[tuple[str, str]]) -> int:
+    """Of those that would be read: one past the limit on a note's size is refused unread."""
+    return sum(min(os.lstat(path).st_size, NOTE_BYTES) for path, _ in files if os.path.lexists(path))
+
+
 def open_index(place: Place, *, patient: bool = False) -> Index:
     """The index, brought up to date. Unless `patient`, a large rebuild is left to the background."""
     stamps = scan(place)
@@ -139,7 +145,7 @@ def open_index(place: Place, *, patient: bool = False) -> Index:
 
     index = index or empty_index()
     gone, new = index.differences(stamps)
-    if len(new) > ON_THE_SPOT and not patient:
+    if not patient and (len(new) > ON_THE_SPOT or _size(new) > _BYTES_ON_THE_SPOT):
         place.prepare()
         detach(place.at("locks", "rebuild"), "lingxi_hooks.recall.indexer", place.root)
         index.outdated = set(gone)

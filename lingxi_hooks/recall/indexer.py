@@ -132,10 +132,12 @@ def _read(
 ) -> tuple[Note, list[tuple[str, str, bool]]]:
     if stamp == LINK:
         raise LingxiError(f"{path} is a link, and links in a repository are not followed. Use the file itself.")
+    if printable(path) != path:
+        raise LingxiError(f"{path} has a name that is not plain UTF-8. Rename it.")
     note = notefile.read(place, path, scope)
     # Numbered ids repeat between a project and a shared folder, and a copied file keeps its id.
-    scopes = TRACKED if scope in TRACKED else (scope, scope)
-    if db.execute("SELECT 1 FROM notes WHERE id = ? AND scope IN (?, ?)", (note.id, *scopes)).fetchone():
+    scopes = (*TRACKED, "personal") if scope in (*TRACKED, "personal") else (scope,) * 3
+    if db.execute("SELECT 1 FROM notes WHERE id = ? AND scope IN (?, ?, ?)", (note.id, *scopes)).fetchone():
         own_id = notefile.file_id(place, path, scope)
         note = replace(note, id=own_id, overlay=read_overlay(place, own_id))
     try:

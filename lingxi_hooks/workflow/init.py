@@ -6,11 +6,12 @@ from pathlib import Path
 from typing import Any
 
 from lingxi_hooks import config
-from lingxi_hooks.capture import quotes, select
+from lingxi_hooks.capture import select
 from lingxi_hooks.capture.progress import Progress
 from lingxi_hooks.errors import LingxiError
 from lingxi_hooks.exchange import importing, sources
 from lingxi_hooks.exchange.sources import Found
+from lingxi_hooks.gate import quotes
 from lingxi_hooks.hosts import transcripts
 from lingxi_hooks.memory.note import Note, one_line, wording
 from lingxi_hooks.memory.secrets import scrub_all

@@ -5,9 +5,9 @@ from typing import Any
 
 from pydantic import AliasChoices, BaseModel, ConfigDict, Field, ValidationError
 
-from lingxi_hooks.capture import agents
 from lingxi_hooks.errors import LingxiError
 from lingxi_hooks.files import read_text, write_text
+from lingxi_hooks.gate import agents
 from lingxi_hooks.hosts import HOSTS
 from lingxi_hooks.memory.note import slug
 from lingxi_hooks.memory.payload import Line, Lines, Payload, Required, explain
@@ -71,7 +71,11 @@ def save(library: Library, data: Any, *, by_agent: bool) -> dict[str, Any]:
     place.prepare()
     with Lock(place.at("locks", "tasks")):
         tasks, name = taskfile.existing(place), f".task.{slug(task.title)}.md"
-        same = (number for number, path in tasks.items() if path.name.endswith(name))
+        same = (
+            number
+            for number, path in tasks.items()
+            if path.name.endswith(name) and taskfile.read(path).title == task.title
+        )
         number = task.number or next(same, max(tasks, default=0) + 1)
         path = tasks.get(number) or Path(place.in_tree(".lingxi", "tasks", f"{number:03}{name}"))
         write_text(path, taskfile.render(text, read_text(path) if number in tasks else ""))

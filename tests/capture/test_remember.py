@@ -98,3 +98,25 @@ def test_secrets_reach_no_model_queue_log_or_note(world, model):
 
     assert MONEY.rule in world.stored_text()
     assert not any(secret in world.stored_text() + str(model.own) for secret in (KEY, "hunter2"))
+
+
+@pytest.mark.parametrize("prompt", ["Remember that bug? fix the login page", "fix the login page"])
+def test_an_ordinary_prompt_backs_only_a_local_note(world, prompt):
+    world.brief(prompt)
+    world.write(MONEY.payload(evidence="login page", scope="personal"), UTC.payload(evidence="login page"), **AGENT)
+    assert {scope for _, scope in stored(world)} == {"local"}
+
+
+def test_a_partial_quote_does_not_replace_a_remembered_rule(world):
+    world.cli("remember", f"{MONEY.quote} and never edit migrations")
+    world.write(MONEY.payload())
+    assert len(world.notes()) == 2
+
+
+def test_a_reversal_in_one_repository_leaves_a_personal_note_alone_elsewhere(world):
+    (old,) = world.write(UTC.payload(scope="personal"))
+    world.write(MONEY.payload(action="supersede", target=old["id"]))
+    assert [[note["one_liner"] for note in world.notes(cwd=cwd)] for cwd in (None, world.bin)] == [
+        [MONEY.rule],
+        [UTC.rule],
+    ]

@@ -97,3 +97,13 @@ def test_ask_waits_for_an_answer_from_another_terminal(world):
 
     assert asking.communicate(timeout=30)[0] == "Postgres, always\n"
     assert len(world.notes()) == 1
+
+
+def test_an_answer_does_not_settle_a_question_that_differs_in_one_word(world):
+    world.configure(ask_seconds=0.1)
+    question = "May I drop the old users table from the {} database server?"
+    call("ask_operator", question=question.format("staging"))
+    world.cli("answer", "yes")
+
+    statuses = [call("ask_operator", question=question.format(name))["status"] for name in ("staging", "production")]
+    assert statuses == ["earlier_decision", "timeout"]

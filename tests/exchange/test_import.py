@@ -215,3 +215,9 @@ def test_imports_of_instruction_files_count_and_the_opposite_rule_does_not(world
     assert world.brief(RELATED) == ""
     world.file("AGENTS.md", f"- Do not: {MONEY.rule}")
     assert world.brief(RELATED)
+
+
+def test_slimming_keeps_a_bullet_whose_code_was_not_imported(world):
+    path = world.file("CLAUDE.md", text := "- Always wrap errors\n  ```go\n  wrap(err)\n  ```\n")
+    world.cli("import", path, "--yes", "--slim")
+    assert (rules(world), path.read_text()) == ({"Always wrap errors"}, text)

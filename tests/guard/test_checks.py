@@ -186,3 +186,11 @@ def test_a_post_note_without_a_check_reminds_once_per_conversation(world):
     world.note("MEM-1", "Update the changelog.", paths=["billing/**"], timing="post")
     stops = [bool(write(world, "x", event="PostToolUse") or world.hook("Stop")) for _ in range(2)]
     assert stops == [True, False]
+
+
+def test_a_pattern_about_secrets_is_kept_whole_and_one_that_holds_one_is_refused(world):
+    world.cli("remember", "Never pass token=None", "--forbid", r"password=\S{8,}")
+    assert [(note["one_liner"], note["check"]["forbid"]) for note in world.notes()] == [
+        ("Never pass token=None", r"password=\S{8,}")
+    ]
+    assert "secret" in world.cli("remember", "Not that one", "--forbid", "password=hunter2-fake", code=1).err

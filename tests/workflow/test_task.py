@@ -89,3 +89,7 @@ def test_vet_reads_a_hand_written_task(world):
         ("medium", "unbounded scope"),
         ("low", "missing constraints"),
     ]
+
+
+def test_two_titles_with_one_slug_are_two_tasks(world):
+    assert [save(world, title="word " * 12 + end).json["number"] for end in ("a", "b", "a")] == [1, 2, 1]

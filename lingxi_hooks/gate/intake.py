@@ -1,59 +1,23 @@
 """The gate: every proposed note passes here, and what it may do depends on who stands behind it."""
 
-import time
-from dataclasses import dataclass, field, replace
-from typing import Any, Literal
+from dataclasses import replace
+from typing import Any
 
-from lingxi_hooks.capture import news, quotes
-from lingxi_hooks.capture.trigger import note_work
 from lingxi_hooks.errors import LingxiError
+from lingxi_hooks.gate import news, quotes
+from lingxi_hooks.gate.proposal import Outcome, Proposal
+from lingxi_hooks.gate.queue import note_work
 from lingxi_hooks.memory import lifecycle
 from lingxi_hooks.memory.globs import compile_globs
 from lingxi_hooks.memory.note import INFERRED, INFERRED_THRICE, REPEATED, STATED, Note, union, wording
-from lingxi_hooks.memory.overlay import Overlay
 from lingxi_hooks.memory.payload import Payload
 from lingxi_hooks.memory.secrets import scrub_all
 from lingxi_hooks.memory.writer import Writer
 from lingxi_hooks.place import TRACKED
 from lingxi_hooks.recall.library import Library
 
-Trust = Literal["user", "asked", "heard", "none"]
-"""The user's own act; their request to remember, met later; their words, found by code; an agent's say-so."""
-
 _MOST_CONVERSATIONS = 50
 _INFERRED_AT = 3
-
-
-@dataclass
-class Proposal:
-    payload: Payload
-    trust: Trust
-    conversation: str = ""
-    said_at: float = field(default_factory=time.time)
-    verbatim: bool = False
-    doubt: str = "an agent wrote it without words that you typed"
-    """Why it waits, if nobody stands behind it."""
-    by_model: bool = False
-    """A model wrote it up. Its check may warn; only the user makes one block."""
-
-    @property
-    def explicit(self) -> bool:
-        return self.trust in ("user", "asked")
-
-    @property
-    def stated(self) -> bool:
-        return self.payload.confidence > INFERRED_THRICE
-
-
-@dataclass
-class Outcome:
-    action: Literal["created", "merged", "waiting", "skipped"]
-    note: Note
-    reason: str = ""
-
-    def public(self) -> dict[str, Any]:
-        shown = {name: getattr(self.note, name) for name in ("id", "scope", "one_liner", "supersedes")}
-        return {"action": self.action, **shown, "reason": self.reason}
 
 
 def submit(library: Library, proposals: list[Proposal], autonomy: str = "local") -> list[Outcome]:
@@ -132,35 +96,23 @@ class _Intake:
                 # Written a moment ago, then found to restate a neighbour.
                 self.notes[twin.id] = self.writer.change(twin, "merge", f"into {target.id}", status="superseded")
             return self._restate(proposal, note, target)
-        known = twin or self._raw_text_of(note)
+        known = twin or self._raw_text_of(proposal, note)
         return self._restate(proposal, note, known) if known else self._create(proposal, note)
 
-    def _raw_text_of(self, note: Note) -> Note | None:
-        raw = (other for other in self.notes.values() if other.overlay.verbatim and other.status == "active")
-        return next((other for other in raw if quotes.is_kept(" ".join(other.evidence), [note])), None)
-
-    def _placement(self, proposal: Proposal) -> tuple[str, Overlay]:
-        """The folder for a new note, and what the inbox should know of it."""
-        wanted = proposal.payload.scope or "project"
-        overlay = Overlay(conversations=[proposal.conversation][: bool(proposal.conversation)])
-        overlay.verbatim, overlay.origin = proposal.verbatim, proposal.conversation
-        if proposal.payload.source != "import":
-            overlay.said_at = proposal.said_at
-        if proposal.trust == "user":
-            return wanted, overlay
-        if proposal.trust == "none":
-            return "inbox", replace(overlay, review=proposal.doubt, destination=wanted, said_at=0)
-        if not proposal.stated:
-            return "inbox", replace(overlay, destination=wanted)
-        overlay.review = proposal.payload.durability_reason or "learned from your words"
-        if self.autonomy == "review" and not proposal.explicit:
-            return "inbox", replace(overlay, destination=wanted)
-        if self.autonomy == "publish" and wanted in TRACKED:
-            return "project", replace(overlay, review="")
-        return "personal" if wanted == "personal" else "local", overlay
+    def _raw_text_of(self, proposal: Proposal, note: Note) -> Note | None:
+        """The stored raw request that this note writes up. From elsewhere, it must quote all of it."""
+        for other in self.notes.values():
+            if other.overlay.verbatim and other.status == "active":
+                request = " ".join(other.evidence)
+                if proposal.conversation in other.overlay.conversations:
+                    if quotes.is_kept(request, [note]):
+                        return other
+                elif wording(request) in map(wording, note.evidence):
+                    return other
+        return None
 
     def _create(self, proposal: Proposal, note: Note) -> Outcome:
-        scope, note.overlay = self._placement(proposal)
+        scope, note.overlay = proposal.placement(self.autonomy)
         if proposal.trust == "heard" and not proposal.stated:
             note.confidence = min(note.confidence, INFERRED)
         rivals = (self.notes[name] for name in note.supersedes if name in self.notes)
@@ -185,8 +137,8 @@ class _Intake:
         if known.status == "archived":
             if not proposal.explicit:
                 return Outcome("skipped", known, "you rejected or forgot it")
-            if known.tracked and proposal.trust != "user":
-                return self._create(proposal, note)
+            if proposal.trust != "user":
+                return self._revert(proposal, note, known)
             known = lifecycle.restore(self.writer, known, self.notes)
         if known.status == "superseded":
             return self._revert(proposal, note, known)
@@ -205,7 +157,7 @@ class _Intake:
 
     def _replace(self, proposal: Proposal, note: Note, known: Note) -> Outcome:
         """A better-founded payload takes the place, and the id, of a provisional note."""
-        scope, overlay = self._placement(proposal)
+        scope, overlay = proposal.placement(self.autonomy)
         if known.active and (scope == "inbox" or (known.scope != "local" and not proposal.payload.scope)):
             scope = known.scope
         overlay.conversations = union(known.overlay.conversations, overlay.conversations)

@@ -3,14 +3,14 @@
 import os
 import re
 import time
-from pathlib import Path
 from typing import Any
 
 from lingxi_hooks import config
-from lingxi_hooks.capture import quotes
-from lingxi_hooks.capture.intake import Proposal, submit
 from lingxi_hooks.errors import LingxiError
 from lingxi_hooks.files import read_log, read_state, remove
+from lingxi_hooks.gate import queue, quotes
+from lingxi_hooks.gate.intake import submit
+from lingxi_hooks.gate.proposal import Proposal
 from lingxi_hooks.guard.repository import matches_today
 from lingxi_hooks.memory.payload import Payload
 from lingxi_hooks.memory.secrets import scrub
@@ -19,7 +19,7 @@ from lingxi_hooks.recall.library import Library
 from lingxi_hooks.recall.turn import is_chatter
 
 _RECENT_SECONDS = 3600
-_ASKS_TO_REMEMBER = re.compile(r"(?i)^\W*(?:(?:please|and|also|ok)\W+)*remember\b|\bremember (?:this|that)\b|记住|记下")
+_ASKS_TO_REMEMBER = re.compile(r"(?i)^\W*(?:(?:please|and|also|ok)\W+)*remember\b|\bremember this\b|记住|记下")
 
 
 def called_by_agent() -> bool:
@@ -59,12 +59,12 @@ class Heard:
         record = max(found.values(), key=lambda record: record["at"])
         asked = (
             record["skill"] == "remember"
-            or _ASKS_TO_REMEMBER.search(record["text"])
+            or (_ASKS_TO_REMEMBER.search(record["text"]) and not re.search("[?？]", record["text"]))
             or (payload.source == "init" and self.opened("init", record))
         )
         if payload.source == "init":  # a bare "yes" confirms a draft, but tells a later reader nothing
             found = {quote: record for quote, record in found.items() if not is_chatter(quote)}
-        payload = payload.model_copy(update={"evidence": list(found)})
+        payload = payload.model_copy(update={"evidence": list(found), "scope": payload.scope if asked else "local"})
         return Proposal(payload, "user" if asked else "heard", record["conversation"], record["at"], by_model=True)
 
 
@@ -75,7 +75,7 @@ def write(library: Library, payloads: list[Payload], *, by_agent: bool) -> list[
     else:
         proposals = [Proposal(payload, "user") for payload in payloads]
     outcomes = submit(library, proposals, config.load(library.place).autonomy)
-    for path in Path(library.place.at("queue", "remember")).glob("*.json"):
+    for path in queue.requests(library.place):
         if quotes.is_kept(read_state(path).get("text", ""), [o.note for o in outcomes if o.note.active]):
             remove(path)
     results = []

@@ -4,8 +4,8 @@ import time
 from dataclasses import dataclass
 from typing import Any, Literal
 
-from lingxi_hooks.capture import upkeep
 from lingxi_hooks.errors import LingxiError
+from lingxi_hooks.gate import upkeep
 from lingxi_hooks.guard.repository import matches_today
 from lingxi_hooks.memory import lifecycle
 from lingxi_hooks.memory.note import STATED, Note
