@@ -1,6 +1,6 @@
 #!/bin/sh
 # Install lingxi-hooks into a private environment and set up REPO.
-# Without REPO, show it at work in a scratch repository.
+# Without REPO, show it at work in a scratch repository. LINGXI_EXTRAS=matrix adds that extra.
 set -eu
 
 fail() { echo "install.sh: $*" >&2; exit 1; }
@@ -15,7 +15,7 @@ command -v git >/dev/null || fail "git is not on PATH. Install it and run this a
 
 mkdir -p "$home" && chmod 700 "$home"
 echo "Installing into $home/venv"
-sh "$source/scripts/environment.sh" "$home/venv" "$source"
+sh "$source/scripts/environment.sh" "$home/venv" "$source${LINGXI_EXTRAS:+[$LINGXI_EXTRAS]}"
 
 mkdir -p "$HOME/.local/bin"
 ln -sf "$lingxi" "$HOME/.local/bin/lingxi"

@@ -28,5 +28,5 @@ if [ "${1:-}" = --online ]; then
 elif [ $# -gt 0 ]; then
     offline "$venv/bin/python" -m pytest "$@"
 else
-    offline "$venv/bin/python" -m pytest -q -n auto --maxprocesses 6 -m 'not packaging'
+    offline "$venv/bin/python" -m pytest -q -n auto --maxprocesses 6 --dist loadgroup -m 'not packaging'
 fi

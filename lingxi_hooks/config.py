@@ -37,6 +37,11 @@ class Config(BaseModel):
     second_look_per_day: int = Field(200, ge=0)
 
     ask_seconds: float = Field(300, gt=0, le=300)
+    matrix_homeserver_url: str = ""
+    matrix_user_id: str = ""
+    matrix_default_room: str = ""
+    matrix_token_command: str = ""
+    matrix_inbox: bool = False
 
     problems: list[str] = Field([], exclude=True)
     """What was wrong in the files, and left out."""
@@ -56,6 +61,7 @@ _REPOSITORY_KEYS: dict[str, Callable[[Any, Any], Any]] = {
     "interval_minutes": max,
 }
 _VARIABLES = {"LINGXI_BACKEND": "backend", "LINGXI_MODEL": "model", "LINGXI_RECIPIENT": "recipient"}
+_VARIABLES |= {name: name.lower() for name in ("MATRIX_HOMESERVER_URL", "MATRIX_USER_ID", "MATRIX_DEFAULT_ROOM")}
 
 
 def user_file(place: Place) -> Path:

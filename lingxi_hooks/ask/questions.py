@@ -4,20 +4,21 @@ import re
 import secrets
 import time
 from pathlib import Path
-from typing import Any
+from typing import Any, cast
 
 from pydantic import BaseModel, Field, ValidationError
 
 from lingxi_hooks import config
 from lingxi_hooks.errors import LingxiError
 from lingxi_hooks.files import read_state, remove, write_state
-from lingxi_hooks.gate import queue
+from lingxi_hooks.gate import inbox, queue
 from lingxi_hooks.gate.intake import submit
 from lingxi_hooks.gate.proposal import Proposal
 from lingxi_hooks.hosts import HOSTS
 from lingxi_hooks.memory.note import ONE_LINER_BYTES, one_line, wording
 from lingxi_hooks.memory.payload import Line, Lines, Payload, Required, explain
 from lingxi_hooks.memory.secrets import scrub, scrub_all
+from lingxi_hooks.memory.standing import rule_digest
 from lingxi_hooks.place import Place
 from lingxi_hooks.posix import Lock
 from lingxi_hooks.recall import intents, rank
@@ -40,6 +41,11 @@ class Question(BaseModel):
     answered_at: float = 0
     note: str = ""
     """The id of the note that a lasting answer became."""
+    about: str = ""
+    """For an inbox confirmation: the note's id, and a digest of its wording when asked."""
+    posted: str = ""
+    refused: list[str] = []
+    """The ids of its Matrix message, and of the replies that could not be taken."""
 
     def shown(self) -> str:
         numbered = (f"{number}. {option}" for number, option in enumerate(self.options, 1))
@@ -77,7 +83,7 @@ class Questions:
             kept = self.all()
             waiting = [old for old in kept if not old.answered_at]
             for old in waiting:
-                if (wording(old.question), old.options) == (wording(new.question), new.options):
+                if (wording(old.question), old.options, old.about) == (wording(new.question), new.options, new.about):
                     return old
             if len(waiting) >= _MOST_OPEN:
                 raise LingxiError(f"{_MOST_OPEN} questions are open already. Answer or drop some with `lingxi answer`.")
@@ -104,10 +110,17 @@ class Questions:
                     raise LingxiError(f"There is no option {number[1]}. Give 1 to {len(question.options)}, or words.")
                 text = question.options[int(number[1]) - 1] + text.removeprefix(number[1]).rstrip(".")
             question.answer, question.answered_at = text, time.time()
-            question.note = self._remember(question) if lasting else ""
+            if question.about:
+                self._confirm(question)
+            elif lasting:
+                question.note = self._remember(question)
             self.save(question)
         queue.hear(self.place, question.id, text, answer=True)
         return question
+
+    def amend(self, name: str, **fields: Any) -> None:
+        with self.locked():
+            self.save(self.get(name).model_copy(update=fields))
 
     def like(self, text: str, least: float) -> list[Question]:
         """The answered questions that share at least this part of their terms with the text, newest first."""
@@ -115,7 +128,7 @@ class Questions:
         asked = set(analyzer.terms(text))
         for old in reversed(self.all()):
             terms = set(analyzer.terms(old.question))
-            if old.answered_at and len(asked & terms) >= least * max(len(asked | terms), 1):
+            if old.answered_at and not old.about and len(asked & terms) >= least * max(len(asked | terms), 1):
                 found.append(old)
         return found
 
@@ -128,6 +141,16 @@ class Questions:
 
     def drop(self, question: Question) -> None:
         remove(self._folder / f"{question.id}.json")
+
+    def _confirm(self, question: Question) -> None:
+        library, (note_id, wording_then) = Library(self.place), question.about.split()
+        question.answer = question.answer.lower().rstrip(".!")
+        if question.answer not in question.options:
+            raise LingxiError(f"Answer with one of: {', '.join(question.options)}.")
+        if rule_digest(library.get(note_id)) != wording_then:
+            raise LingxiError(f"{note_id} was reworded after you were asked. See `lingxi inbox`.")
+        if question.answer != "skip":
+            inbox.decide(library, note_id, cast(inbox.Decision, question.answer))
 
     def _remember(self, question: Question) -> str:
         payload = choice(question.question, question.answer, tags=question.tags)

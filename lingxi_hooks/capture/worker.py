@@ -1,19 +1,23 @@
 """The background worker. SessionStart detaches it, holding the worker's lock; it does one pass and ends."""
 
+import asyncio
 import os
 import sys
 import time
 
+from lingxi_hooks.ask import confirmations, matrix
+from lingxi_hooks.ask.questions import Questions
 from lingxi_hooks.capture import housekeeping
 from lingxi_hooks.capture.requests import store_requests
 from lingxi_hooks.capture.run import Run
 from lingxi_hooks.capture.trigger import has_passed, last_run, remember_run
+from lingxi_hooks.errors import LingxiError
 from lingxi_hooks.files import remove
 from lingxi_hooks.gate import inbox, news
 from lingxi_hooks.memory.secrets import scrub
 from lingxi_hooks.place import Place
 
-_MOST_PASSES = 3
+_MOST_PASSES, _MATRIX_SECONDS = 3, 120
 
 
 def work(place: Place, host: str) -> None:
@@ -35,6 +39,13 @@ def work(place: Place, host: str) -> None:
     housekeeping.tidy(place)
     run.library.refresh()
     news.announce(place, [item.note.id for item in inbox.items(run.library)])
+    if matrix.is_set_up(run.config):
+        if run.config.matrix_inbox:
+            confirmations.open_questions(run.library)
+        try:
+            asyncio.run(asyncio.wait_for(matrix.exchange(run.config, Questions(place)), _MATRIX_SECONDS))
+        except (LingxiError, TimeoutError) as error:
+            place.log("errors", where="matrix", error=str(error) or "The server took too long.")
 
 
 def main(root: str, host: str) -> None:

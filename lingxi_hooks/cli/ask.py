@@ -5,7 +5,8 @@ from typing import Annotated
 
 import typer
 
-from lingxi_hooks.ask import waiting
+from lingxi_hooks import config
+from lingxi_hooks.ask import matrix, waiting
 from lingxi_hooks.ask.questions import Questions, earlier_decision
 from lingxi_hooks.cli.output import AsJson, dump, say, warn
 from lingxi_hooks.errors import LingxiError
@@ -37,7 +38,9 @@ def ask(
     questions = Questions(place)
     asked = questions.open(question=question, options=option, context=context)
     warn(f"Waiting for: lingxi answer {asked.id} ANSWER")
-    result = asyncio.run(waiting.wait(questions, asked, timeout))
+    settings = config.load(place)
+    channels = [matrix.ask(settings, questions, asked)] if matrix.is_set_up(settings) else []
+    result = asyncio.run(waiting.wait(questions, asked, timeout, *channels))
     if as_json:
         dump(result)
     if result["status"] != "answered":

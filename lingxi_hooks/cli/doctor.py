@@ -16,7 +16,9 @@ from lingxi_hooks import config
 from lingxi_hooks.capture.trigger import last_run
 from lingxi_hooks.cli.install import TRUST_STEP
 from lingxi_hooks.cli.output import AsJson, count, dump, say, when
+from lingxi_hooks.errors import LingxiError
 from lingxi_hooks.files import read_log, read_state, write_text
+from lingxi_hooks.git import git
 from lingxi_hooks.hosts import HOSTS
 from lingxi_hooks.hosts.launcher import hook_command, hook_script
 from lingxi_hooks.hosts.registration import Registration
@@ -77,7 +79,7 @@ def _hooks(place: Place) -> Iterator[Finding]:
     registered = [h for h in HOSTS if any(Registration(place, h, user).is_installed() for user in (False, True))]
     for host in HOSTS:
         if fired[host]:
-            yield "ok", f"{host}: the hooks last fired at {when(fired[host])}."
+            yield "ok" if host in registered else "note", f"{host}: the hooks last fired at {when(fired[host])}."
         elif host in registered:
             step = TRUST_STEP if host == "codex" else "start `claude` here and trust the folder"
             yield "note", f"{host}: the hooks are registered but have never fired. To trust them, {step}."
@@ -101,6 +103,10 @@ def _store(place: Place) -> Iterator[Finding]:
         existing = next(path for path in (Path(folder), *Path(folder).parents) if path.exists())
         if not existing.is_dir() or not os.access(existing, os.W_OK):
             yield "problem", f"{existing} is read-only or no folder, so nothing is learned. Make it writable."
+    try:
+        git(place.root, "rev-parse", allowed=(0,) if place.git else (0, 128))
+    except LingxiError as error:
+        yield "problem", str(error)
     library, settings = Library(place), config.load(place)
     yield "ok", f"{count(len(library.active()), 'active note')}; the index is up to date."
     for problem in library.problems + settings.problems:

@@ -1,10 +1,14 @@
 """The command that reviews waiting notes."""
 
+import asyncio
 import sys
 from typing import Annotated
 
 import typer
 
+from lingxi_hooks import config
+from lingxi_hooks.ask import confirmations, matrix
+from lingxi_hooks.ask.questions import Questions
 from lingxi_hooks.cli.editor import edit_in_editor
 from lingxi_hooks.cli.output import AsJson, confirm, count, dump, say
 from lingxi_hooks.errors import LingxiError
@@ -29,10 +33,13 @@ def inbox(
         str, typer.Option("--reword", metavar="RULE", help="New wording for the one note named.")
     ] = "",
     quote: Annotated[bool, typer.Option(help="Publish your words along with the rule.")] = True,
+    by_matrix: Annotated[bool, typer.Option("--matrix", help="Post them to Matrix, and take in replies.")] = False,
     as_json: AsJson = False,
 ) -> None:
     """Review what was learned and what waits. In a terminal it asks about each note."""
     library = Library(Place())
+    if by_matrix:
+        return _by_matrix(library)
     wanted: dict[Decision, Ids] = {"block": block, "publish": publish, "keep": keep, "reject": reject}
     decisions = [(library.get(name).id, decision) for decision, names in wanted.items() for name in names or ()]
     if one_liner and len(decisions) != 1:
@@ -59,6 +66,18 @@ def inbox(
     return None if waiting else say("The inbox is empty.")
 
 
+def _by_matrix(library: Library) -> None:
+    settings, questions = config.load(library.place), Questions(library.place)
+    if not matrix.is_set_up(settings):
+        raise LingxiError("Matrix is not set up. Set MATRIX_HOMESERVER_URL, MATRIX_USER_ID and MATRIX_DEFAULT_ROOM.")
+    asyncio.run(matrix.exchange(settings, questions))
+    library.refresh()
+    asked = confirmations.open_questions(library)
+    asyncio.run(matrix.exchange(settings, questions))
+    later = " Replies are taken in by the next pass of the worker, or by running this again." * bool(asked)
+    say(f"{count(len(asked), 'note')} waiting in the Matrix room.{later}")
+
+
 def _show(library: Library, item: Item) -> None:
     note = item.note
     say(f"{note.id} ({f'active, {note.scope}' if note.active else 'not active'})", f"  Rule:     {note.one_liner}")
@@ -73,8 +92,8 @@ def _show(library: Library, item: Item) -> None:
 
 def _ask(library: Library, item: Item) -> None:
     choices: dict[str, Decision] = {"p": "publish", "k": "keep", "r": "reject"}
-    question = "[p]ublish, [k]eep local, [e]dit, [r]eject, [s]kip"
-    if item.note.check.get("forbid"):
+    question = f"[p]ublish, [k]eep {'as it is' if item.note.tracked else 'local'}, [e]dit, [r]eject, [s]kip"
+    if item.note.check.get("forbid") and item.note.check.get("mode") != "block":
         choices["b"], question = "block", f"{question}, keep and [b]lock"
     while (answer := typer.prompt(question, "s")[:1].lower()) != "s":
         if answer == "e":

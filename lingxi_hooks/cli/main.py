@@ -23,6 +23,7 @@ from lingxi_hooks.cli import (
     inbox,
     install,
     notes,
+    portrait,
     recall,
     status,
     workflow,
@@ -34,8 +35,28 @@ from lingxi_hooks.memory.secrets import scrub
 from lingxi_hooks.place import Place, user_home
 from lingxi_hooks.recall.index import discard_index
 
-app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
-for _module in (install, doctor, status, notes, history, recall, distill, inbox, workflow, exchange, ask, guard):
+app = typer.Typer(
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+    context_settings={"max_content_width": 120},
+    rich_markup_mode=None,
+)
+for _module in (
+    install,
+    doctor,
+    status,
+    notes,
+    history,
+    recall,
+    distill,
+    inbox,
+    workflow,
+    exchange,
+    ask,
+    guard,
+    portrait,
+):
     app.add_typer(_module.app)
 
 

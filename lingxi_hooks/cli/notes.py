@@ -14,6 +14,7 @@ from lingxi_hooks.gate.proposal import Proposal
 from lingxi_hooks.guard.repository import matches_today
 from lingxi_hooks.memory import lifecycle, notefile
 from lingxi_hooks.memory.note import ONE_LINER_BYTES, wording
+from lingxi_hooks.memory.patterns import vet
 from lingxi_hooks.memory.payload import Payload, Scope, validate
 from lingxi_hooks.place import Place
 from lingxi_hooks.recall import usage
@@ -42,6 +43,10 @@ def remember(
         raise LingxiError(f"A rule may take {ONE_LINER_BYTES:,} bytes. Shorten it, or remember each rule by itself.")
     if forbid and forbid_command:
         raise LingxiError("A note has one check. Give --forbid or --forbid-command, not both.")
+    if block and not (forbid or forbid_command):
+        raise LingxiError("--block needs a pattern: give --forbid or --forbid-command.")
+    for pattern in filter(None, (forbid, forbid_command, require_command)):
+        vet(pattern)
     check = {"forbid": forbid or forbid_command, "require_command": require_command}
     how = {"target": "command" if forbid_command else "edit", "mode": "block" if block else "warn"}
     fields = {
@@ -53,6 +58,8 @@ def remember(
     if as_json:
         return dump(outcome.public())
     say(str(outcome))
+    if not outcome.note.examples and not always:
+        say("For now it is found by its own words. The worker adds example requests; so does `lingxi distill`.")
     today = matches_today(place, outcome.note)
     return None if today is None else say(f"Its check matches {count(today, 'line')} today; only new lines trigger it.")
 

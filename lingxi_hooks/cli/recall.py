@@ -15,6 +15,7 @@ from lingxi_hooks.recall.rank import Match
 from lingxi_hooks.recall.turn import is_chatter
 
 app = typer.Typer()
+_MOMENTS = {"PreToolUse": "(at a tool call)", "UserPromptSubmit": "(the second look)"}
 
 
 @app.command()
@@ -71,7 +72,9 @@ def why(last: Annotated[int, typer.Option(min=1, help="How many turns.")] = 5, a
     if as_json:
         return dump(turns)
     for turn in turns:
-        say(f"{when(turn['at'])}  {turn['host']}  {' '.join(turn['prompt'].split()) or turn['event']}")
+        say(
+            f"{when(turn['at'])}  {turn['host']}  {' '.join(turn['prompt'].split()) or _MOMENTS.get(turn['event'], '(at a start)')}"
+        )
         for given in turn["given"]:
             say(f"  {given['id']}  {given['one_liner']}", f"    {given['reason']}")
         if turn["withheld"]:

@@ -10,7 +10,7 @@ from mcp.server.mcpserver.exceptions import ToolError
 from mcp.types import InputRequiredResult, ToolAnnotations
 
 from lingxi_hooks import __version__, config
-from lingxi_hooks.ask import elicitation, waiting
+from lingxi_hooks.ask import elicitation, matrix, waiting
 from lingxi_hooks.ask.questions import Questions, choice, earlier_decision, standing_answers
 from lingxi_hooks.errors import LingxiError
 from lingxi_hooks.gate import agents, inbox
@@ -122,11 +122,14 @@ async def ask_operator(
     else:
         asked = questions.open(question=question, options=options, context=context, tags=tags)
     channels = []
-    if elicitation.is_offered(ctx):
+    settings = config.load(library.place)
+    if matrix.is_set_up(settings):  # a dialog would hold the call up where nobody is at the screen
+        channels.append(matrix.ask(settings, questions, asked))
+    elif elicitation.is_offered(ctx):
         if elicitation.goes_by_retry(ctx) and not resumed:
             return elicitation.request(asked)
         channels.append(elicitation.ask(ctx, questions, asked))
-    return await waiting.wait(questions, asked, config.load(library.place).ask_seconds, *channels)
+    return await waiting.wait(questions, asked, settings.ask_seconds, *channels)
 
 
 @_tool(_READS)

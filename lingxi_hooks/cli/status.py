@@ -35,7 +35,8 @@ def status(as_json: AsJson = False) -> None:
     rows = [
         ("Repository", facts["root"] + (" (paused)" if facts["paused"] else "")),
         ("Notes", f"{sum(facts['notes'].values())} active" + (f": {scopes}" if scopes else "")),
-        *[("", f"{facts['without_examples']} still without example requests")] * bool(facts["without_examples"]),
+        *[("", f"{facts['without_examples']} still without example requests: lingxi distill --examples")]
+        * bool(facts["without_examples"]),
         ("Inbox", f"{facts['inbox']} waiting"),
         (
             "Hooks",

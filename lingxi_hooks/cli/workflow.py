@@ -35,6 +35,8 @@ def start_memory(
     if not yes:
         with suppress(typer.Abort):  # what was confirmed so far is kept
             _interview(library, confirmed)
+    if not confirmed:
+        return say("", "Nothing was confirmed, so nothing was written. --yes takes all drafts from files unasked.")
     stored = importing.store(library, importing.new_ones(library, confirmed), None, "init")
     return say("", f"Wrote {count(len(stored), 'note')}. `lingxi list` shows them; `lingxi recall REQUEST` tries them.")
 

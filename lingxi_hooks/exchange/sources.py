@@ -26,6 +26,7 @@ _PATTERNS = (
     *(".cursor/.lingxi/memory/project/**/*.md", ".cursor/.lingxi/memory/share/**/*.md"),
 )
 _CONFIDENCE = re.compile(r"(?i)\s*[(\[]?\bconfidence\W{1,4}?(\d*[.,]?\d+ ?%?)[)\]]?[.;:]?")
+_SAYS_NOTHING = re.compile(r"(?i)(?:general|important|rules|guidelines|conventions|notes|instructions|\W)*")
 _EXPORT_BYTES = 200_000_000
 
 
@@ -204,7 +205,7 @@ def _note(path: Path, bullet: Bullet, is_taste: bool) -> Note:
         own_file = path.parent.parent.name == "taste"
         titled = bullet.heading and not bullet.heading.lower().startswith("taste")
         note.category = bullet.heading if titled else path.parent.name if own_file else ""
-    elif bullet.heading:
+    elif bullet.heading and not _SAYS_NOTHING.fullmatch(bullet.heading):
         note.when_to_load = [bullet.heading]
     if bullet.lead_in:  # by this, the rule is recognised in the file
         note.evidence = [bullet.text]

@@ -46,6 +46,8 @@ def decide(library: Library, note_id: str, decision: Decision, *, quote: bool = 
         if note.status != "active":
             raise LingxiError(f"{note.id} is {note.status}. Bring it back first: lingxi restore {note.id}")
         if decision == "publish":
+            if note.tracked and not note.overlay.review:  # here for a doubt, which this answers
+                _keep(writer, note, library)
             scope = note.scope if note.tracked else "share" if note.overlay.destination == "share" else "project"
             note = lifecycle.settle(writer, note, scope, library.notes, quote=quote)
             return f"Published {note.id}. Commit {library.place.relative(note.path)} to share it."

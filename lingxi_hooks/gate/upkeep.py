@@ -20,7 +20,7 @@ def doubts(library: Library) -> Iterator[tuple[Note, str]]:
         outcome = "which is delivered instead" if library.states[note.id] == "outranked" else "and neither wins"
         yield note, f'it {_RELATIONS[verdict]} {other.id} ("{other.one_liner}"), {outcome}'
     live = [note for note in library.active() if library.states[note.id] == "live"]
-    yield from ((note, "its paths match no file any more") for note in _orphans(library, live))
+    yield from ((note, "its paths match no file in this checkout") for note in _orphans(library, live))
     confirmed = sum(time.time() - note.overlay.confirmed_at < 7 * _DAY for note in library.notes.values())
     stale = sorted((note for note in live if _age(note) > _STALE_DAYS), key=lambda note: (note.confidence, -_age(note)))
     for note in stale[: max(_STALE_PER_WEEK - confirmed, 0)]:

@@ -74,14 +74,19 @@ class Context:
         for rule in rules:
             ledger.record(rule)
         usage.count(self.place, [rule.id for rule in rules], "delivered")
-        if rules or prompt:
+        withheld = [name for name, (rule, _) in offered.items() if rule not in rules]
+        self.log([offered[rule.id] for rule in rules], prompt, withheld)
+        return brief.render(rules)
+
+    def log(self, given: list[tuple[Rule, str]], prompt: str = "", withheld: list[str] | None = None) -> None:
+        """For `lingxi why`."""
+        if given or prompt:
             self.place.log(
                 "deliveries",
                 event=self.event.name,
                 host=self.event.host,
                 conversation=self.event.session,
                 prompt=prompt,
-                given=[{"id": rule.id, "reason": offered[rule.id][1]} for rule in rules],
-                withheld=[name for name, (rule, _) in offered.items() if rule not in rules],
+                given=[{"id": rule.id, "reason": reason} for rule, reason in given],
+                withheld=withheld or [],
             )
-        return brief.render(rules)

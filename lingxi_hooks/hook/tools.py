@@ -33,6 +33,12 @@ def before(context: Context) -> dict[str, Any]:
         usage.count(context.place, [hit.rule.id for hit in hits], "guard_hits")
         for hit in hits:
             ledger.record(hit.rule)
+        context.log(
+            [
+                (hit.rule, f"its check {'blocked' if hit.blocks else 'warned of'} {hit.path or 'a command'}")
+                for hit in hits
+            ]
+        )
         if blocking := [hit for hit in hits if hit.blocks]:
             advice = "Follow the rule and try again. Only the user can lift it, by typing: waive " + blocking[0].rule.id
             return event.denial(f"{_told('This breaks a rule of the repository:', blocking)}\n{advice}")

@@ -24,6 +24,12 @@ def mcp_command() -> dict[str, object]:
     return {"command": "sh", "args": ["-c", f'PATH={BIN}:$PATH" exec lingxi mcp']}
 
 
+def mcp_command_for_codex() -> dict[str, object]:
+    """Codex gives a server next to no environment, and waits only a minute for a tool unless told."""
+    matrix = [f"MATRIX_{name}" for name in ("HOMESERVER_URL", "USER_ID", "ACCESS_TOKEN", "DEFAULT_ROOM")]
+    return mcp_command() | {"env_vars": ["LINGXI_HOME", "LINGXI_RECIPIENT", *matrix], "tool_timeout_sec": 330}
+
+
 def hook_script(home: str) -> Path:
     return Path(home, "bin", "lingxi-hook")
 

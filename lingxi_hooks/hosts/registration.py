@@ -13,7 +13,7 @@ from tomlkit.exceptions import TOMLKitError
 from lingxi_hooks.errors import LingxiError
 from lingxi_hooks.files import read_text, write_text
 from lingxi_hooks.hosts import claude, codex, skills
-from lingxi_hooks.hosts.launcher import hook_command, mcp_command
+from lingxi_hooks.hosts.launcher import hook_command, mcp_command, mcp_command_for_codex
 from lingxi_hooks.place import Place
 
 # Codex's approval covers each definition and its position: a change here makes every user approve again.
@@ -74,10 +74,8 @@ class Registration:
             personal = (claude.home() if claude.home() != Path.home() / ".claude" else Path.home()) / ".claude.json"
             self._edit(self._path(".mcp.json", personal), lambda s: _server(s, "mcpServers", mcp_command(), wanted))
         else:
-            # Codex gives a server next to no environment, and waits a minute for a tool unless told.
-            server = mcp_command() | {"env_vars": ["LINGXI_HOME"], "tool_timeout_sec": 330}
             path = self._path(".codex/config.toml", codex.home() / "config.toml")
-            self._edit(path, lambda settings: _server(settings, "mcp_servers", server, wanted))
+            self._edit(path, lambda settings: _server(settings, "mcp_servers", mcp_command_for_codex(), wanted))
         self._skills(wanted)
 
     def save(self) -> None:

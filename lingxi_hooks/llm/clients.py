@@ -17,9 +17,9 @@ from lingxi_hooks.hosts import codex
 from lingxi_hooks.llm.protocol import ModelError, Reply, Request, failure
 from lingxi_hooks.posix import run_contained
 
-# Variables by which a client would take itself for a part of the user's session.
+# Variables by which a client would take itself for a part of the user's session, and those it has no use for.
 _SESSION = re.compile(
-    r"CLAUDECODE|CLAUDE_(PID|ENV_FILE|PROJECT_DIR|CODE_(SESSION|MESSAGING|ENTRYPOINT).*)|CODEX_THREAD_ID"
+    r"CLAUDECODE|CLAUDE_(PID|ENV_FILE|PROJECT_DIR|CODE_(SESSION|MESSAGING|ENTRYPOINT).*)|CODEX_THREAD_ID|MATRIX_.*"
 )
 
 

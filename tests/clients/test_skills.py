@@ -10,6 +10,7 @@ import pytest
 from lingxi_hooks import __version__
 from lingxi_hooks.ask.questions import Questions
 from lingxi_hooks.hosts import registration
+from lingxi_hooks.hosts.launcher import mcp_command_for_codex
 from tests.support.clients import shell, skill, tool
 from tests.support.teacher import MONEY, RELATED, UTC
 from tests.support.world import SOURCE, until
@@ -184,4 +185,5 @@ def test_the_plugins_files_match_the_package():
         return " ".join(['sh "${CLAUDE_PLUGIN_ROOT}/hooks/run"', *more, "2>/dev/null || true"])
 
     assert json.loads((SOURCE / "hooks/hooks.json").read_text()) == {"hooks": registration.hooks(command)}
+    assert json.loads((SOURCE / "hooks/mcp.json").read_text()) == {"mcpServers": {"lingxi": mcp_command_for_codex()}}
     assert json.loads((SOURCE / ".claude-plugin/plugin.json").read_text())["version"] == __version__

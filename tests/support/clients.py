@@ -26,10 +26,14 @@ stream_max_retries = 0
 """
 
 
+def missing(why):
+    (pytest.fail if os.environ.get("CI") else pytest.skip)(why)
+
+
 def binary(host):
     found = sorted((SOURCE / ".cache/clients/node_modules").glob(_BINARIES[host]))
     if not found:
-        (pytest.fail if os.environ.get("CI") else pytest.skip)(f"no copy of {host}; ./test.sh installs one with npm")
+        missing(f"no copy of {host}; ./test.sh installs one with npm")
     return found[0]
 
 

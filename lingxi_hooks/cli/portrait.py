@@ -1,0 +1,25 @@
+"""The command that draws the portrait."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from lingxi_hooks.cli.output import say
+from lingxi_hooks.files import write_text
+from lingxi_hooks.place import Place
+from lingxi_hooks.recall.library import Library
+
+app = typer.Typer()
+
+
+@app.command()
+def portrait(
+    output: Annotated[Path, typer.Option("--output", "-o", metavar="FILE", dir_okay=False)] = Path("portrait.html"),
+    personal: Annotated[bool, typer.Option("--personal", help="Include your personal notes.")] = False,
+) -> None:
+    """Write one self-contained HTML page of how you and your team decide."""
+    from lingxi_hooks.portrait.page import render
+
+    write_text(output, render(Library(Place()), personal=personal))
+    say(f"Wrote {output}. It holds your quotes and local notes, so look before you share it.")

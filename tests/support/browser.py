@@ -1,0 +1,20 @@
+"""The system's Chromium, headless."""
+
+import shutil
+from contextlib import contextmanager
+
+from playwright.sync_api import sync_playwright
+
+CHROMIUM = shutil.which("chromium") or shutil.which("chromium-browser") or shutil.which("google-chrome")
+
+
+@contextmanager
+def opened(path, width=1280, height=900, scheme="light"):
+    """The page, with `requests` listing all that it asked for and `errors` what its script raised."""
+    with sync_playwright() as playwright, playwright.chromium.launch(executable_path=CHROMIUM) as browser:
+        page = browser.new_page(viewport={"width": width, "height": height}, color_scheme=scheme)
+        page.requests, page.errors = [], []
+        page.on("request", lambda request: page.requests.append(request.url))
+        page.on("pageerror", lambda error: page.errors.append(error))
+        page.goto(path.as_uri())
+        yield page
