@@ -88,7 +88,7 @@ def plot(results: dict[str, list[Result]], path: Path) -> None:
     for name, own in results.items():
         recall, precision, _, size = row(own)
         axes.scatter(size, recall, s=60, color="#0b7a62" if name.startswith("lingxi") else "#888888")
-        side = "right" if size > 3000 else "left"
+        side = "right" if size > 3000 or name.startswith("BM25") else "left"
         label = f"{name}\nprecision {precision:.2f}"
         axes.annotate(
             label, (size, recall), (9 if side == "left" else -9, -8), textcoords="offset points", ha=side, size=8

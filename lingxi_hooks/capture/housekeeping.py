@@ -34,7 +34,7 @@ def _age_in_days(path: Path) -> float:
 def _expire(path: Path) -> None:
     # A paused conversation stays marked for as long as a backfill could find it.
     facts = read_state(path) if path.parent.name == "ledgers" else {}
-    if not (facts.get("private") and Path(facts.get("transcript", "/")).exists()):
+    if not (facts.get("private") and Path(facts.get("transcript", "")).is_file()):
         path.unlink()
 
 

@@ -72,9 +72,8 @@ def why(last: Annotated[int, typer.Option(min=1, help="How many turns.")] = 5, a
     if as_json:
         return dump(turns)
     for turn in turns:
-        say(
-            f"{when(turn['at'])}  {turn['host']}  {' '.join(turn['prompt'].split()) or _MOMENTS.get(turn['event'], '(at a start)')}"
-        )
+        moment = " ".join(turn["prompt"].split()) or _MOMENTS.get(turn["event"], "(at a start)")
+        say(f"{when(turn['at'])}  {turn['host']}  {moment}")
         for given in turn["given"]:
             say(f"  {given['id']}  {given['one_liner']}", f"    {given['reason']}")
         if turn["withheld"]:

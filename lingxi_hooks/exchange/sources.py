@@ -14,7 +14,7 @@ from lingxi_hooks.files import read_text
 from lingxi_hooks.hosts import claude
 from lingxi_hooks.memory import keys, markdown, notefile
 from lingxi_hooks.memory.globs import compile_globs
-from lingxi_hooks.memory.note import ONE_LINER_BYTES, Note, one_line
+from lingxi_hooks.memory.note import ONE_LINER_BYTES, Note, one_line, printable
 from lingxi_hooks.place import FOLDERS, Place
 
 SECTION_START, SECTION_END = "<!-- lingxi:start -->", "<!-- lingxi:end -->"
@@ -99,7 +99,7 @@ def _read(place: Place, path: Path, reading: Reading) -> None:
     if path.suffix.lower() == ".jsonl":
         reading.found += _exported(path)
         return
-    text = read_text(path)
+    text = printable(read_text(path)).replace("\xa0", " ")
     if re.search(r"(?m)^<{7} ", text):
         raise LingxiError("it has merge conflict markers; resolve the conflict")
     front, body = markdown.split_front(text)

@@ -13,7 +13,7 @@ from lingxi_hooks.errors import LingxiError
 
 BLOCKS = MarkdownIt("commonmark").enable("table").disable("inline")
 _FRONT = re.compile(r"\s*---[ \t]*\n(.*?)^(?:---|\.\.\.)[ \t]*$\n?", re.DOTALL | re.MULTILINE)
-_BULLET = re.compile(r"^ ?(?:[-*+•]|\d{1,3}[.)])[ \t]+", re.MULTILINE)
+_BULLET = re.compile(r"^ ?(?:[-*+•]|\d{1,3}[.)])[ \t\xa0]+", re.MULTILINE)
 
 
 @dataclass
@@ -69,7 +69,7 @@ def dump_front(front: dict[str, Any]) -> str:
 def split_sections(text: str) -> list[Section]:
     """The text cut at its headings; one inside a code block or a quotation is none."""
     lines = [line + "\n" for line in re.split(r"\r\n?|\n", text)]
-    tokens = BLOCKS.parse(text)
+    tokens = BLOCKS.parse(text.replace("\xa0", " "))
     sections, start = [Section("", 0, "", "")], 0
     for at, token in enumerate(tokens):
         if token.type == "heading_open" and token.level == 0 and token.map:

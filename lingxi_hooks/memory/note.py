@@ -86,7 +86,7 @@ def one_line(text: str) -> str:
 def printable(text: str) -> str:
     """The text without characters that steer a terminal or hide from a reader."""
     return re.sub(
-        "[\0-\x08\x0b-\x1f\x7f-\x9f\u200b\u202a-\u202e\u2066-\u2069\ud800-\udfff\ufeff\U000e0000-\U000e007f]",
+        "\x1b\\[[0-9;]*m|[\0-\x08\x0b-\x1f\x7f-\x9f\u200b\u202a-\u202e\u2066-\u2069\ud800-\udfff\ufeff\U000e0000-\U000e007f]",
         "",
         text,
     )

@@ -76,12 +76,13 @@ def rules(world):
 @pytest.mark.parametrize(
     "text",
     [
+        CLAUDE_MD.replace(" ", "\xa0"),
         CLAUDE_MD,
         "\ufeff" + CLAUDE_MD.replace("\n", "\r\n"),
         CLAUDE_MD.replace("- ", "* "),
         CLAUDE_MD.replace("  - ", "\t- "),
     ],
-    ids=["clean", "windows", "stars", "tabs"],
+    ids=["no-break spaces", "clean", "windows", "stars", "tabs"],
 )
 def test_list_items_become_rules_whole_and_only_once(world, text):
     world.file("CLAUDE.md", text)

@@ -44,6 +44,7 @@ VARIANTS = {
     "deeper headings": CLEAN.replace("# ", "### "),
     "upper case": CLEAN.replace("One-liner", "ONE LINER:").replace("Evidence", "evidence").replace("title", "Title"),
     "scalars": CLEAN.replace(":\n  - ", ": "),
+    "no-break spaces": CLEAN.replace("# ", "#\xa0").replace("\n- ", "\n-\xa0"),
     "tabs": CLEAN.replace("  - ", "\t- "),
     "blank lines first": "\n\n" + CLEAN.rstrip(),
     "trailing spaces": CLEAN.replace("\n", "  \n"),
