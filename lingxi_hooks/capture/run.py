@@ -1,5 +1,6 @@
 """One pass over the queue, in the background or in the foreground."""
 
+import math
 import time
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
@@ -47,8 +48,8 @@ class Run:
         self._blocked: set[str] = set()
         """The hosts whose backend can do no more in this run."""
 
-    def due(self, *, backfill: bool = False) -> list[Path]:
-        return select.due(self.place, self.config, self.progress, backfill=backfill)
+    def due(self, *, backfill: bool = False, ended_by: float = math.inf) -> list[Path]:
+        return select.due(self.place, self.config, self.progress, backfill=backfill, ended_by=ended_by)
 
     def enqueue(self, paths: list[Path]) -> None:
         for path in paths:

@@ -1,5 +1,6 @@
 """Step 1: which conversations are due, and which of their turns a model should see."""
 
+import math
 import os
 import re
 import time
@@ -26,7 +27,9 @@ _BOOKKEEPING = re.compile(
 _RULE_SIGN = re.compile(r"(?i)\b(?:no|not|never|don'?t|always|only|must|should|stop|before|after|every|each)\b|别|不要")
 
 
-def due(place: Place, config: Config, progress: Progress, *, backfill: bool = False) -> list[Path]:
+def due(
+    place: Place, config: Config, progress: Progress, *, backfill: bool = False, ended_by: float = math.inf
+) -> list[Path]:
     """This repository's finished conversations that hold something unread, newest first."""
     ledgers = [read_state(path) for path in Path(place.at("ledgers")).glob("*.json")]
     known = {key_of(Path(facts["transcript"])): facts for facts in ledgers if facts.get("transcript")}
@@ -44,7 +47,7 @@ def due(place: Place, config: Config, progress: Progress, *, backfill: bool = Fa
                 continue
             if idle > config.lookback_days * 86400 and not (backfill or waiting or key in known):
                 continue
-            finished = known.get(key, {}).get("ended") or abs(idle) >= config.idle_minutes * 60
+            finished = 0 < known.get(key, {}).get("ended", 0) <= ended_by or abs(idle) >= config.idle_minutes * 60
             if finished and (key in known or waiting or _is_ours(path, place, roots)):
                 found[key] = (idle, path)
     return [path for _, path in sorted(found.values())]

@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 import time
 
-from lingxi_hooks.files import read_state, write_state, write_text
+from lingxi_hooks.files import read_state, write_state
 from lingxi_hooks.gate import queue
 from lingxi_hooks.place import Place, digest
 from lingxi_hooks.posix import detach
@@ -35,7 +35,7 @@ def wake(place: Place, host: str, interval_minutes: float) -> None:
     since = last.get("called_at" if os.path.exists(place.at("queue", "work")) else "ran_at", 0)
     if has_passed(interval_minutes, since) or queue.requests(place):
         # A worker that is already running sees this, and looks once more.
-        write_text(place.at("queue", "woken"), "", durable=False)
+        write_state(place.at("queue", "woken"), {"at": time.time()}, durable=False)
         detach(place.at("locks", "worker"), "lingxi_hooks.capture.worker", place.root, host)
 
 

@@ -1,6 +1,7 @@
 """The background worker. SessionStart detaches it, holding the worker's lock; it does one pass and ends."""
 
 import asyncio
+import math
 import os
 import sys
 import time
@@ -12,7 +13,7 @@ from lingxi_hooks.capture.requests import store_requests
 from lingxi_hooks.capture.run import Run
 from lingxi_hooks.capture.trigger import has_passed, last_run, remember_run
 from lingxi_hooks.errors import LingxiError
-from lingxi_hooks.files import remove
+from lingxi_hooks.files import read_state, remove
 from lingxi_hooks.gate import inbox, news
 from lingxi_hooks.memory.secrets import scrub
 from lingxi_hooks.place import Place
@@ -23,11 +24,14 @@ _MOST_PASSES, _MATRIX_SECONDS = 3, 120
 def work(place: Place, host: str) -> None:
     run = Run(place)
     for _ in range(_MOST_PASSES):
+        # What ends after the start that woke us is left to the next one.
+        woken_at = read_state(place.at("queue", "woken")).get("at", math.inf)
         remove(place.at("queue", "woken"))
         store_requests(run.library)
         if has_passed(run.config.interval_minutes, last_run(place).get("called_at", 0)):
-            remove(place.at("queue", "work"))
-            paths = run.due()
+            if read_state(place.at("queue", "work")).get("at", 0) <= woken_at:
+                remove(place.at("queue", "work"))
+            paths = run.due(ended_by=woken_at)
             run.enqueue(paths)
             run.distill(paths)
             run.tend(host)

@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 import time
 
-from lingxi_hooks.files import write_state, write_text
+from lingxi_hooks.files import write_state
 from lingxi_hooks.place import Place, digest
 from lingxi_hooks.redact import redact
 
@@ -33,4 +33,4 @@ def requests(place: Place) -> list[str]:
 
 def note_work(place: Place) -> None:
     """There is something for the worker, so it need not wait out an interval in which it called no model."""
-    write_text(place.at("queue", "work"), "", durable=False)
+    write_state(place.at("queue", "work"), {"at": time.time()}, durable=False)

@@ -51,7 +51,7 @@ def start_subagent(context: Context) -> dict[str, Any]:
 
 def end(context: Context) -> None:
     with context.ledger() as ledger:
-        ledger.facts |= {"ended": True, "transcript": context.event.transcript}
+        ledger.facts |= {"ended": time.time(), "transcript": context.event.transcript}
     queue.note_work(context.place)
 
 

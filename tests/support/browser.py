@@ -1,7 +1,9 @@
 """The system's Chromium, headless."""
 
+import os
 import shutil
 from contextlib import contextmanager
+from tempfile import TemporaryDirectory
 
 from playwright.sync_api import sync_playwright
 
@@ -11,7 +13,11 @@ CHROMIUM = shutil.which("chromium") or shutil.which("chromium-browser") or shuti
 @contextmanager
 def opened(path, width=1280, height=900, scheme="light"):
     """The page, with `requests` listing all that it asked for and `errors` what its script raised."""
-    with sync_playwright() as playwright, playwright.chromium.launch(executable_path=CHROMIUM) as browser:
+    with (
+        TemporaryDirectory(dir="/tmp") as short,  # Chromium's socket does not fit into a test's long path
+        sync_playwright() as playwright,
+        playwright.chromium.launch(executable_path=CHROMIUM, env=os.environ | {"TMPDIR": short}) as browser,
+    ):
         page = browser.new_page(viewport={"width": width, "height": height}, color_scheme=scheme)
         page.requests, page.errors = [], []
         page.on("request", lambda request: page.requests.append(request.url))
