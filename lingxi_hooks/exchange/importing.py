@@ -57,7 +57,7 @@ def store(library: Library, found: list[Found], scope: str | None, source: str =
 
 def slimmable(library: Library, found: list[Found]) -> dict[Path, list[range]]:
     """Per file that a host loads whole: the lines whose rules the team's memory now delivers."""
-    live = {wording(note.one_liner) for note in library.active() if note.tracked and library.states[note.id] == "live"}
+    live = {wording(note.one_liner) for note in library.live() if note.tracked}
     lines = defaultdict(list)
     for entry in found:
         loaded = entry.path.name in ("CLAUDE.md", "AGENTS.md") or "/.claude/rules/" in entry.path.as_posix()

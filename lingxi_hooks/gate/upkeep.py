@@ -19,7 +19,7 @@ def doubts(library: Library) -> Iterator[tuple[Note, str]]:
     for note, other, verdict in library.rivals:
         outcome = "which is delivered instead" if library.states[note.id] == "outranked" else "and neither wins"
         yield note, f'it {_RELATIONS[verdict]} {other.id} ("{other.one_liner}"), {outcome}'
-    live = [note for note in library.active() if library.states[note.id] == "live"]
+    live = library.live()
     yield from ((note, "its paths match no file in this checkout") for note in _orphans(library, live))
     confirmed = sum(time.time() - note.overlay.confirmed_at < 7 * _DAY for note in library.notes.values())
     stale = sorted((note for note in live if _age(note) > _STALE_DAYS), key=lambda note: (note.confidence, -_age(note)))
@@ -38,8 +38,10 @@ def _orphans(library: Library, notes: list[Note]) -> list[Note]:
     # Shared and personal notes are for other repositories too.
     notes = [note for note in notes if note.paths and note.scope in ("project", "local")]
     notes = [note for note in notes if time.time() - note.overlay.confirmed_at > _STALE_DAYS * _DAY]
+    if not notes or not library.place.git:
+        return []
     with suppress(LingxiError):
-        names = repository.files(library.place) if notes and library.place.git else []
+        names = repository.files(library.place)
         present = [name for name in names if os.path.lexists(os.path.join(library.place.root, name))]
-        return [note for note in notes if library.place.git and not any(repository.under(note.paths, present))]
+        return [note for note in notes if not any(repository.under(note.paths, present))]
     return []

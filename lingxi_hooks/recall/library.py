@@ -61,6 +61,10 @@ class Library:
     def active(self) -> list[Note]:
         return sorted((note for note in self.notes.values() if note.active), key=lambda n: (n.updated_at, n.id))
 
+    def live(self) -> list[Note]:
+        """The active notes that may be delivered."""
+        return [note for note in self.active() if self.states[note.id] == "live"]
+
     def get(self, name: str) -> Note:
         """A note by its id, in any letter case, with or without `MEM-`."""
         name = name.strip()
