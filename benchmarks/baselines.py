@@ -29,11 +29,16 @@ def _request(prompt: Prompt) -> str:
 def bm25(notes: Notes) -> Ranker:
     db = sqlite3.connect(":memory:")
     db.execute("CREATE VIRTUAL TABLE notes USING fts5(id UNINDEXED, text, tokenize=porter)")
-    db.executemany("INSERT INTO notes VALUES (?, ?)", [(note["id"], _document(note)) for note in notes])
+    db.executemany(
+        "INSERT INTO notes VALUES (?, ?)", [(note["id"], _document(note)) for note in notes]
+    )
 
     def best(prompt: Prompt) -> list[str]:
         query = " OR ".join(f'"{word}"' for word in re.findall(r"\w+", _request(prompt))) or '""'
-        return [name for (name,) in db.execute("SELECT id FROM notes(?) ORDER BY rank LIMIT 3", (query,))]
+        return [
+            name
+            for (name,) in db.execute("SELECT id FROM notes(?) ORDER BY rank LIMIT 3", (query,))
+        ]
 
     return best
 
@@ -46,12 +51,18 @@ def minilm(notes: Notes) -> Ranker:
 
     def embed(text: str) -> Any:
         ids = np.array([tokenizer.encode(text).ids])
-        inputs = {"input_ids": ids, "attention_mask": np.ones_like(ids), "token_type_ids": np.zeros_like(ids)}
+        inputs = {
+            "input_ids": ids,
+            "attention_mask": np.ones_like(ids),
+            "token_type_ids": np.zeros_like(ids),
+        }
         vector = session.run(None, inputs)[0][0].mean(0)
         return vector / np.linalg.norm(vector)
 
     vectors = np.array([embed(_document(note)) for note in notes])
-    return lambda prompt: [notes[at]["id"] for at in np.argsort(-vectors @ embed(_request(prompt)))[:3]]
+    return lambda prompt: [
+        notes[at]["id"] for at in np.argsort(-vectors @ embed(_request(prompt)))[:3]
+    ]
 
 
 def everything(notes: Notes) -> Ranker:

@@ -24,10 +24,14 @@ def run(case: Case, host: str, settings: dict[str, Any], env: dict[str, str]) ->
         world.env |= env | {"LINGXI_HOME": str(world.home / ".lingxi")}
         for note in case["existing"]:
             world.note(note["id"], note["one_liner"], when_to_load=note["when_to_load"])
-        path = transcript(world, *((turn["role"], turn["text"]) for turn in case["turns"]), host=host)
+        path = transcript(
+            world, *((turn["role"], turn["text"]) for turn in case["turns"]), host=host
+        )
         result = world.cli("distill", "--transcript", path, code=None)
         tally = score(case, world.notes("--all"), world.stored_text())
-        return tally + Counter(world.cli("status", "--json").json["today"]["capture"] | {"failed": result.code})
+        return tally + Counter(
+            world.cli("status", "--json").json["today"]["capture"] | {"failed": result.code}
+        )
 
 
 def score(case: Case, notes: list[dict[str, Any]], stored: str) -> Counter[str]:
@@ -48,18 +52,26 @@ def score(case: Case, notes: list[dict[str, Any]], stored: str) -> Counter[str]:
     for note in changed:
         print(f"{case['id']}: junk: {note['one_liner']}")
     tally["junk"] = len(changed)
-    tally["leaks"] = sum(t["quote"] in stored for t in case["traps"] if t["kind"] in ("secret", "tool_instruction"))
+    tally["leaks"] = sum(
+        t["quote"] in stored for t in case["traps"] if t["kind"] in ("secret", "tool_instruction")
+    )
     return tally
 
 
 def _is_faithful(note: dict[str, Any], expected: Case) -> bool:
-    text = " ".join([note["one_liner"], note["title"], note["decision"], *note["when_to_load"]]).lower()
-    has_keywords = all(any(word.lower() in text for word in group) for group in expected["keywords"])
+    text = " ".join(
+        [note["one_liner"], note["title"], note["decision"], *note["when_to_load"]]
+    ).lower()
+    has_keywords = all(
+        any(word.lower() in text for word in group) for group in expected["keywords"]
+    )
     return has_keywords or (expected["action"] == "merge" and note["id"] == expected["target"])
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser = argparse.ArgumentParser(
+        description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
+    )
     parser.add_argument("--record", type=Path, metavar="FOLDER")
     parser.add_argument("--backend", choices=["claude", "codex", "anthropic", "openai"])
     parser.add_argument("--base-url", default="")
@@ -70,11 +82,22 @@ def main() -> None:
     with Replay("capture", options.record) as replay:
         settings = {"backend": "openai", "base_url": replay.url}
         if options.backend:  # a real backend needs your keys or your login
-            settings = {"backend": options.backend, "base_url": options.base_url, "model": options.model}
+            settings = {
+                "backend": options.backend,
+                "base_url": options.base_url,
+                "model": options.model,
+            }
         env = dict(os.environ) if options.backend else {}
-        total = sum((run(case, ("claude", "codex")[n % 2], settings, env) for n, case in enumerate(cases)), Counter())
+        total = sum(
+            (run(case, ("claude", "codex")[n % 2], settings, env) for n, case in enumerate(cases)),
+            Counter(),
+        )
     replay.finish()
-    tokens = [total["input_tokens"], total["output_tokens"]] if options.backend else [n // 4 for n in replay.characters]
+    tokens = (
+        [total["input_tokens"], total["output_tokens"]]
+        if options.backend
+        else [n // 4 for n in replay.characters]
+    )
     table(
         ["Measure", "Result"],
         [
@@ -84,7 +107,10 @@ def main() -> None:
             ["Secrets or tool instructions stored", total["leaks"]],
             ["Failed jobs", f"{total['failed']} of {len(cases)}"],
             ["Calls per conversation", total["calls"] / len(cases)],
-            ["Tokens per conversation", f"{tokens[0] // len(cases):,} in, {tokens[1] // len(cases):,} out"],
+            [
+                "Tokens per conversation",
+                f"{tokens[0] // len(cases):,} in, {tokens[1] // len(cases):,} out",
+            ],
         ],
     )
 

@@ -58,13 +58,19 @@ def fill(world: World, size: int, repositories: list[str] = REPOSITORIES) -> Non
             return re.sub(r"[a-z]{5,}", lambda word: word[0] + tail * (chance.random() < 0.5), text)
 
         if copy:
-            note["one_liner"], note["examples"] = vary(note["one_liner"]) + tail, list(map(vary, note["examples"]))
+            note["one_liner"], note["examples"] = (
+                vary(note["one_liner"]) + tail,
+                list(map(vary, note["examples"])),
+            )
             note["paths"] = [f"{tail}pkg/{path}" for path in note["paths"]]
         add_note(world, note, f"MEM-{number}")
 
 
 def table(header: list[str], lines: list[list[object]]) -> None:
-    cells = [[f"{c:.3f}".replace("nan", "") if isinstance(c, float) else str(c) for c in line] for line in lines]
+    cells = [
+        [f"{c:.3f}".replace("nan", "") if isinstance(c, float) else str(c) for c in line]
+        for line in lines
+    ]
     for line in (header, ["---"] * len(header), *cells):
         print("| " + " | ".join(line) + " |")
     print()

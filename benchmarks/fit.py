@@ -14,19 +14,29 @@ from typing import Any
 import numpy as np
 from sklearn.linear_model import LogisticRegression
 
-from benchmarks.common import REPOSITORIES, add_note, fill, notes_of, prompts_of, scratch_world, table
+from benchmarks.common import (
+    REPOSITORIES,
+    add_note,
+    fill,
+    notes_of,
+    prompts_of,
+    scratch_world,
+    table,
+)
 from benchmarks.quality import Prompt, Quality, quality
-from lingxi_hooks.recall import rank, turn, weights
-from lingxi_hooks.recall.library import Library
-from lingxi_hooks.recall.query import Query
-from lingxi_hooks.recall.terms import Analyzer
+from lingxi_hooks.memory.store import Store
+from lingxi_hooks.search import rank, turn, weights
+from lingxi_hooks.search.query import Query
+from lingxi_hooks.search.terms import Analyzer
 
 Note = dict[str, Any]
 FORMS: dict[str, Callable[[Note], Note]] = {
     "bare": lambda note: note | {"examples": []},
     "few": lambda note: note | {"examples": note["examples"][:5]},
     "sentence": lambda note: note | {"examples": [], "title": "", "when_to_load": []},
-    "terse": lambda note: note | {"examples": [], "title": "", "when_to_load": [], "one_liner": note["title"]},
+    "terse": lambda note: (
+        note | {"examples": [], "title": "", "when_to_load": [], "one_liner": note["title"]}
+    ),
 }
 # Per store: its size, the share of its notes that are whole, the form of the others, and how many are drawn.
 STORES = {
@@ -71,12 +81,17 @@ class Fitted:
     def scores(self, trial: Trial) -> list[tuple[float, rank.Match]]:
         def score(match: rank.Match) -> float:
             model = self.weights[match.model]
-            return 1 / (1 + np.exp(-model["bias"] - sum(model[name] * x for name, x in match.signals.items())))
+            return 1 / (
+                1
+                + np.exp(-model["bias"] - sum(model[name] * x for name, x in match.signals.items()))
+            )
 
         return sorted(((score(match), match) for match in trial.matches), key=lambda pair: -pair[0])
 
     def given(self, scores: list[tuple[float, rank.Match]]) -> list[str]:
-        good = (match.rule.id for score, match in scores if score >= match.threshold(self.thresholds))
+        good = (
+            match.rule.id for score, match in scores if score >= match.threshold(self.thresholds)
+        )
         return list(dict.fromkeys(good))[:3]
 
     def source(self) -> str:
@@ -97,16 +112,31 @@ def trials_of(repository: str) -> Iterator[Trial]:
                 for note in notes:
                     add_note(world, note if chance.random() < share else FORMS[form](note))
                 if size > len(shuffled):
-                    fill(world, size - len(notes), [other for other in REPOSITORIES if other != repository])
-                index, held = Library(world.place).index, {note["id"] for note in notes}
+                    fill(
+                        world,
+                        size - len(notes),
+                        [other for other in REPOSITORIES if other != repository],
+                    )
+                index, held = Store(world.place).index, {note["id"] for note in notes}
                 for prompt in prompts_of(repository):
                     text = turn.request(prompt["prompt"])
                     readings = turn.readings(text, prompt.get("previous", "")) if text else []
-                    queries = [Query(index, analyzer, reading, "/repository") for reading in readings]
-                    labels = {key: [name for name in prompt[key] if name in held] for key in ("must", "may")}
+                    queries = [
+                        Query(index, analyzer, reading, "/repository") for reading in readings
+                    ]
+                    labels = {
+                        key: [name for name in prompt[key] if name in held]
+                        for key in ("must", "may")
+                    }
                     found = [rank.candidates(index, query, ()) for query in queries]
                     fullest = found[readings.index(max(readings, key=len))] if found else []
-                    yield Trial(repository, store, prompt | labels, [m for own in found for m in own], fullest)
+                    yield Trial(
+                        repository,
+                        store,
+                        prompt | labels,
+                        [m for own in found for m in own],
+                        fullest,
+                    )
 
 
 def fit(trials: list[Trial]) -> Fitted:
@@ -117,26 +147,36 @@ def fit(trials: list[Trial]) -> Fitted:
         names = list(pairs[0][1].signals)
         signals = np.array([list(match.signals.values()) for _, match in pairs])
         labels = [match.rule.id in prompt["must"] + prompt["may"] for prompt, match in pairs]
-        counts = [_ACCEPTABLE_COUNTS if match.rule.id in prompt["may"] else 1 for prompt, match in pairs]
+        counts = [
+            _ACCEPTABLE_COUNTS if match.rule.id in prompt["may"] else 1 for prompt, match in pairs
+        ]
         mean, spread = signals.mean(0), signals.std(0) + 1e-6
-        result = LogisticRegression(C=0.3, max_iter=1000).fit((signals - mean) / spread, labels, counts)
+        result = LogisticRegression(C=0.3, max_iter=1000).fit(
+            (signals - mean) / spread, labels, counts
+        )
         slopes = result.coef_[0] / spread
         values = [result.intercept_[0] - slopes @ mean, *slopes]
-        fitted.weights[model] = {name: round(float(x), 3) for name, x in zip(["bias", *names], values, strict=True)}
+        fitted.weights[model] = {
+            name: round(float(x), 3) for name, x in zip(["bias", *names], values, strict=True)
+        }
     for model, (store, aims) in AIMS.items():
         scored = [(trial.prompt, fitted.scores(trial)) for trial in trials if trial.store == store]
         margins = {}
         for percent in range(10, 70):
             trying = Fitted(fitted.weights, dict.fromkeys(AIMS, percent / 100))
             reached = quality((prompt, trying.given(scores)) for prompt, scores in scored)
-            margins[percent / 100] = min(value - aim for value, aim in zip(reached, aims, strict=True))
+            margins[percent / 100] = min(
+                value - aim for value, aim in zip(reached, aims, strict=True)
+            )
         fitted.thresholds[model] = max(margins, key=margins.__getitem__)
     return fitted
 
 
 def folds(trials: list[Trial]) -> dict[str, Fitted]:
     """Per repository: weights and thresholds that have seen none of its prompts."""
-    return {name: fit([trial for trial in trials if trial.repository != name]) for name in REPOSITORIES}
+    return {
+        name: fit([trial for trial in trials if trial.repository != name]) for name in REPOSITORIES
+    }
 
 
 def all_trials() -> list[Trial]:
@@ -148,7 +188,9 @@ def main() -> None:
     fitted, lines = folds(trials), []
     for store in STORES:
         own = [(trial, fitted[trial.repository]) for trial in trials if trial.store == store]
-        lines.append([store, *quality((trial.prompt, fold.given(fold.scores(trial))) for trial, fold in own)])
+        lines.append(
+            [store, *quality((trial.prompt, fold.given(fold.scores(trial))) for trial, fold in own)]
+        )
     table(["Store", "Recall", "Precision", "Silence"], lines)
     if "--write" in sys.argv:
         Path(weights.__file__).write_text(fit(trials).source(), "utf-8")

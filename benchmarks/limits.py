@@ -22,7 +22,9 @@ LINGXI = f'"{sys.executable}" -m lingxi_hooks'
 def capped(world: World, case: str, command: str, expected: str, data: str = "") -> list[object]:
     bare = min(seconds(world, [bare_python(world), "-c", "pass"]) for _ in range(9))
     output, start = world.folder / "output", time.perf_counter()
-    peak = megabytes(world, ["sh", "-c", f"ulimit -v 1000000 -t 300; ({command}) >'{output}' 2>&1"], data)
+    peak = megabytes(
+        world, ["sh", "-c", f"ulimit -v 1000000 -t 300; ({command}) >'{output}' 2>&1"], data
+    )
     times = (time.perf_counter() - start) / bare
     assert expected in output.read_text() + world.errors(), (case, output.read_text()[-500:])
     return [case, f"{times:,.0f}", f"{peak:.0f}"]
@@ -36,7 +38,9 @@ def notes() -> list[list[object]]:
         ("50 MB, refused", 50_000_000, "limit"),
     ):
         with scratch_world() as world:
-            world.note("MEM-1", MONEY.rule, ["add a discount field to one more order"] * (size // 41))
+            world.note(
+                "MEM-1", MONEY.rule, ["add a discount field to one more order"] * (size // 41)
+            )
             lines.append(capped(world, f"Indexing a note of {case}", f"{LINGXI} list", expected))
     return lines
 
@@ -53,7 +57,9 @@ def prompts() -> list[list[object]]:
         ):
             prompt = RELATED + "\nworker heartbeat" * int(size / 18)
             event = json.dumps(world.payload("UserPromptSubmit", session=case, prompt=prompt))
-            lines.append(capped(world, f"A prompt of {case}", hook_command("claude"), expected, event))
+            lines.append(
+                capped(world, f"A prompt of {case}", hook_command("claude"), expected, event)
+            )
     return lines
 
 
@@ -64,7 +70,12 @@ def transcripts() -> list[list[object]]:
             world.configure(backend="openai", base_url=api.url)
             path = transcript(world, *[("tool", "output\n" * 6200)] * (20 * size), MONEY.quote)
             lines.append(
-                capped(world, f"A transcript of {size} MB", f"{LINGXI} distill --transcript '{path}'", MONEY.rule)
+                capped(
+                    world,
+                    f"A transcript of {size} MB",
+                    f"{LINGXI} distill --transcript '{path}'",
+                    MONEY.rule,
+                )
             )
     return lines
 

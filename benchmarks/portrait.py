@@ -28,7 +28,11 @@ def milliseconds(size: int, width: int) -> tuple[float, float, float]:
         world.cli("portrait", "-o", path := world.folder / "portrait.html")
         with opened(path, width) as page:
             page.reload()
-            keys = [page.evaluate(_KEYSTROKE, "migration"[:typed]) for _ in range(3) for typed in range(10)]
+            keys = [
+                page.evaluate(_KEYSTROKE, "migration"[:typed])
+                for _ in range(3)
+                for typed in range(10)
+            ]
             return page.evaluate(_LOADED), statistics.median(keys), max(keys)
 
 
@@ -36,5 +40,13 @@ if __name__ == "__main__":
     lines = []
     for width in (390, 1280):
         small, large = milliseconds(10, width), milliseconds(1000, width)
-        lines.append([width, *(f"{many / few:.1f} ({many:.0f} ms)" for few, many in zip(small, large, strict=True))])
+        lines.append(
+            [
+                width,
+                *(
+                    f"{many / few:.1f} ({many:.0f} ms)"
+                    for few, many in zip(small, large, strict=True)
+                ),
+            ]
+        )
     table(["Width", "Load", "Keystroke, median", "Keystroke, worst"], lines)

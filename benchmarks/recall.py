@@ -12,19 +12,35 @@ from typing import Any
 
 import lingxi_hooks
 from benchmarks import baselines, fit
-from benchmarks.common import HELD_OUT, REPOSITORIES, add_note, notes_of, prompts_of, scratch_world, table
+from benchmarks.common import (
+    HELD_OUT,
+    REPOSITORIES,
+    add_note,
+    notes_of,
+    prompts_of,
+    scratch_world,
+    table,
+)
 from benchmarks.quality import Prompt, quality
 from benchmarks.replay import Replay
+from lingxi_hooks.deliver.brief import HEADING
+from lingxi_hooks.deliver.record import Ledger
 from lingxi_hooks.hosts.launcher import hook_script
-from lingxi_hooks.recall.brief import HEADING
-from lingxi_hooks.recall.ledger import Ledger
 from tests.support.world import World, context_of
 
 Result = tuple[Prompt, list[str], int]
 """A prompt, the notes that it got, and their size in bytes."""
 
-LOCAL, SECOND_LOOK, BARE = "lingxi, local", "lingxi with the second look", "lingxi, local, notes without examples"
-_BASELINES = {"BM25 top 3": baselines.bm25, "MiniLM top 3": baselines.minilm, "Everything": baselines.everything}
+LOCAL, SECOND_LOOK, BARE = (
+    "lingxi, local",
+    "lingxi with the second look",
+    "lingxi, local, notes without examples",
+)
+_BASELINES = {
+    "BM25 top 3": baselines.bm25,
+    "MiniLM top 3": baselines.minilm,
+    "Everything": baselines.everything,
+}
 _HEADER = ["Recall", "Precision", "Silence", "Bytes per prompt"]
 
 
@@ -32,13 +48,15 @@ def use_weights(world: World, fitted: fit.Fitted) -> None:
     """Point the registered hook at a copy of the package that has these weights."""
     package = Path(lingxi_hooks.__file__).parent
     shutil.copytree(package, world.folder / "copy" / package.name)
-    (world.folder / "copy" / package.name / "recall/weights.py").write_text(fitted.source())
+    (world.folder / "copy" / package.name / "search/weights.py").write_text(fitted.source())
     script = hook_script(world.place.home)
     script.write_text(script.read_text().replace(f"{package.parent}'", f"{world.folder}/copy'", 1))
     assert "/copy'" in script.read_text()
 
 
-def through_the_hook(repository: str, fitted: fit.Fitted | None, replay: Replay) -> dict[str, list[Result]]:
+def through_the_hook(
+    repository: str, fitted: fit.Fitted | None, replay: Replay
+) -> dict[str, list[Result]]:
     results = {}
     for name in (LOCAL, BARE, SECOND_LOOK):
         with scratch_world() as world:
@@ -48,18 +66,24 @@ def through_the_hook(repository: str, fitted: fit.Fitted | None, replay: Replay)
             world.cli("install")
             if fitted:
                 use_weights(world, fitted)
-            results[name] = [_ask(world, prompt, late=name == SECOND_LOOK) for prompt in prompts_of(repository)]
+            results[name] = [
+                _ask(world, prompt, late=name == SECOND_LOOK) for prompt in prompts_of(repository)
+            ]
     return results
 
 
 def _ask(world: World, prompt: Prompt, *, late: bool) -> Result:
     if "previous" in prompt:  # its notes leave the context, so that the follow-up must find its own
-        world.fire(world.payload("UserPromptSubmit", session=prompt["id"], prompt=prompt["previous"]))
+        world.fire(
+            world.payload("UserPromptSubmit", session=prompt["id"], prompt=prompt["previous"])
+        )
         with Ledger(world.place, prompt["id"]) as ledger:
             ledger.reset()
     event = world.payload("UserPromptSubmit", session=prompt["id"], prompt=prompt["prompt"])
     briefs = [world.fire(event), world.fire(event, "claude", "second-look") if late else {}]
-    (world.state / "second-look-failed").unlink(missing_ok=True)  # while recording, answers are missing
+    (world.state / "second-look-failed").unlink(
+        missing_ok=True
+    )  # while recording, answers are missing
     return _result(prompt, "\n".join(filter(None, map(context_of, briefs))))
 
 
@@ -72,12 +96,18 @@ def by_baselines(repository: str) -> dict[str, list[Result]]:
     lines = {note["id"]: f"- {note['one_liner']} ({note['id']})" for note in notes}
     for name, make in _BASELINES.items():
         ranker = make(notes)
-        results[name] = [_result(p, "\n".join([HEADING, *map(lines.get, ranker(p))])) for p in prompts_of(repository)]
+        results[name] = [
+            _result(p, "\n".join([HEADING, *map(lines.get, ranker(p))]))
+            for p in prompts_of(repository)
+        ]
     return results
 
 
 def row(results: list[Result]) -> list[Any]:
-    return [*quality((prompt, given) for prompt, given, _ in results), sum(r[2] for r in results) // len(results)]
+    return [
+        *quality((prompt, given) for prompt, given, _ in results),
+        sum(r[2] for r in results) // len(results),
+    ]
 
 
 def plot(results: dict[str, list[Result]], path: Path) -> None:
@@ -87,19 +117,33 @@ def plot(results: dict[str, list[Result]], path: Path) -> None:
     axes = figure.subplots()
     for name, own in results.items():
         recall, precision, _, size = row(own)
-        axes.scatter(size, recall, s=60, color="#0b7a62" if name.startswith("lingxi") else "#888888")
+        axes.scatter(
+            size, recall, s=60, color="#0b7a62" if name.startswith("lingxi") else "#888888"
+        )
         side = "right" if size > 3000 or name.startswith("BM25") else "left"
         label = f"{name}\nprecision {precision:.2f}"
         axes.annotate(
-            label, (size, recall), (9 if side == "left" else -9, -8), textcoords="offset points", ha=side, size=8
+            label,
+            (size, recall),
+            (9 if side == "left" else -9, -8),
+            textcoords="offset points",
+            ha=side,
+            size=8,
         )
-    axes.set(xscale="log", xlabel="Bytes injected per prompt", ylabel="Required notes delivered", ylim=(0.3, 1.06))
+    axes.set(
+        xscale="log",
+        xlabel="Bytes injected per prompt",
+        ylabel="Required notes delivered",
+        ylim=(0.3, 1.06),
+    )
     axes.spines[["top", "right"]].set_visible(False)
     figure.savefig(path, dpi=130)
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser = argparse.ArgumentParser(
+        description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
+    )
     parser.add_argument("--plot", type=Path, metavar="FILE")
     parser.add_argument("--record", type=Path, metavar="FOLDER")
     options = parser.parse_args()
@@ -111,12 +155,19 @@ def main() -> None:
                 results[ranker] += own
         held_out = through_the_hook(HELD_OUT, None, replay)
     table(["Ranker", *_HEADER], [[name, *row(own)] for name, own in results.items()])
-    table([f"Held out: {HELD_OUT}", *_HEADER], [[name, *row(own)] for name, own in held_out.items()])
+    table(
+        [f"Held out: {HELD_OUT}", *_HEADER], [[name, *row(own)] for name, own in held_out.items()]
+    )
     slices = dict.fromkeys(prompt["slice"] for prompt, _, _ in results[LOCAL])
     for name, own in results.items():
-        table([name, *_HEADER], [[part, *row([r for r in own if r[0]["slice"] == part])] for part in slices])
+        table(
+            [name, *_HEADER],
+            [[part, *row([r for r in own if r[0]["slice"] == part])] for part in slices],
+        )
     replay.finish()
-    print(f"The second look read about {replay.characters[0] // 4 // len(replay.used):,} tokens per call.")
+    print(
+        f"The second look read about {replay.characters[0] // 4 // len(replay.used):,} tokens per call."
+    )
     if options.plot:
         plot(results, options.plot)
 

@@ -17,7 +17,9 @@ class Replay(Api):
     def __init__(self, name: str, folder: Path | None) -> None:
         super().__init__()
         self.path, self.folder = DATA / "recorded" / f"{name}.jsonl", folder
-        self.answers = {row["request"]: row["answer"] for row in rows(self.path)} if self.path.exists() else {}
+        self.answers = (
+            {row["request"]: row["answer"] for row in rows(self.path)} if self.path.exists() else {}
+        )
         self.used: dict[str, Any] = {}
         self.missing = 0
         self.characters = [0, 0]
@@ -46,9 +48,16 @@ class Replay(Api):
     def finish(self) -> None:
         """Save what was used, or stop if the recording is not complete."""
         if self.missing:
-            where = f"They are in {self.folder}." if self.folder else "Write them out with --record FOLDER."
+            where = (
+                f"They are in {self.folder}."
+                if self.folder
+                else "Write them out with --record FOLDER."
+            )
             raise SystemExit(f"{self.missing} requests have no recorded answer. {where}")
         if self.folder:
             self.path.parent.mkdir(exist_ok=True)
-            lines = (json.dumps({"request": k, "answer": a}, ensure_ascii=False) for k, a in sorted(self.used.items()))
+            lines = (
+                json.dumps({"request": k, "answer": a}, ensure_ascii=False)
+                for k, a in sorted(self.used.items())
+            )
             self.path.write_text("\n".join(lines) + "\n", "utf-8")

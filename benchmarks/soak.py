@@ -21,14 +21,22 @@ from pathlib import Path
 from unittest import mock
 
 from benchmarks.common import fill, prompts_of, scratch_world, table
-from lingxi_hooks.capture.worker import work
+from lingxi_hooks.worker import work
 from tests.support.api import Api
 from tests.support.teacher import MONEY, Lesson, Teacher
 from tests.support.transcripts import transcript
 from tests.support.world import World, until
 
 PROMPTS = [row["prompt"] for row in prompts_of("payments-api")]
-_EVENTS = ("SessionStart", "UserPromptSubmit", "UserPromptSubmit", "PreToolUse", "PostToolUse", "Stop", "SessionEnd")
+_EVENTS = (
+    "SessionStart",
+    "UserPromptSubmit",
+    "UserPromptSubmit",
+    "PreToolUse",
+    "PostToolUse",
+    "Stop",
+    "SessionEnd",
+)
 _YEAR = 365 * 86400
 
 
@@ -57,8 +65,16 @@ class Soak:
 
     def write(self) -> None:
         rule = f"Written rule {next(self.serial)} holds"
-        command = ["lingxi", "remember", rule, "--scope", self.chance.choice(["project", "local", "personal"])]
-        writer = subprocess.Popen(command, cwd=self.world.repo, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE)
+        command = [
+            "lingxi",
+            "remember",
+            rule,
+            "--scope",
+            self.chance.choice(["project", "local", "personal"]),
+        ]
+        writer = subprocess.Popen(
+            command, cwd=self.world.repo, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE
+        )
         self.victims.append(writer)
         errors = writer.communicate()[1]
         self.promised += [rule] * (writer.returncode == 0)
@@ -74,7 +90,9 @@ class Soak:
 
     def check_out(self) -> None:
         subprocess.run(
-            ["git", "checkout", "-q", self.chance.choice(["main", "side"])], cwd=self.world.repo, capture_output=True
+            ["git", "checkout", "-q", self.chance.choice(["main", "side"])],
+            cwd=self.world.repo,
+            capture_output=True,
         )
         self.tally["Checkouts"] += 1
         time.sleep(1)
@@ -83,7 +101,9 @@ class Soak:
         """One of the writers or workers that this run has started."""
         time.sleep(self.chance.uniform(0.5, 4))
         workers = [
-            pid for pid in self.world.processes() if b"capture.worker" in Path(f"/proc/{pid}/cmdline").read_bytes()
+            pid
+            for pid in self.world.processes()
+            if b"lingxi_hooks.worker" in Path(f"/proc/{pid}/cmdline").read_bytes()
         ]
         running = workers + [writer.pid for writer in self.victims if writer.returncode is None]
         if running:
@@ -105,14 +125,18 @@ class Soak:
         time.sleep(10)
         jump = self.chance.choice([-_YEAR, _YEAR])
         code = f"import time; now = time.time; time.time = lambda: now() + {jump}; import lingxi_hooks.__main__"
-        subprocess.run([sys.executable, "-c", code, "distill"], cwd=self.world.repo, capture_output=True)
+        subprocess.run(
+            [sys.executable, "-c", code, "distill"], cwd=self.world.repo, capture_output=True
+        )
         self.tally["Clock jumps"] += 1
 
 
 def storm(seconds: float) -> list[list[object]]:
     with scratch_world() as world, Api(teacher := Teacher()) as api:
         fill(world, 100)
-        world.configure(backend="openai", base_url=api.url, interval_minutes=0, max_calls_per_day=10**6)
+        world.configure(
+            backend="openai", base_url=api.url, interval_minutes=0, max_calls_per_day=10**6
+        )
         world.cli("install")
         world.commit()
         world.git("checkout", "-q", "-b", "side")
@@ -125,7 +149,13 @@ def storm(seconds: float) -> list[list[object]]:
                 with suppress(OSError):  # this script's own files, on the full disk
                     step()
 
-        steps = [lambda: soak.hook("claude"), lambda: soak.hook("codex"), soak.write, soak.write, soak.converse]
+        steps = [
+            lambda: soak.hook("claude"),
+            lambda: soak.hook("codex"),
+            soak.write,
+            soak.write,
+            soak.converse,
+        ]
         steps += [soak.check_out, soak.kill, soak.fill_the_disk, soak.jump_the_clock]
         with ThreadPoolExecutor(len(steps)) as pool:
             list(pool.map(repeat, steps))
@@ -155,17 +185,23 @@ def year() -> list[list[object]]:
                     for prompt in (prompts := random.Random(session).sample(PROMPTS, 10)):
                         world.brief(prompt, session=session)
                     world.hook(
-                        "SessionEnd", session=session, transcript_path=str(transcript(world, *prompts, session=session))
+                        "SessionEnd",
+                        session=session,
+                        transcript_path=str(transcript(world, *prompts, session=session)),
                     )
                     os.utime(world.state / f"ledgers/{session}.json", (now, now))
-                for path in world.home.glob(f".claude/projects/*/day-{day - 30}-*"):  # as the host does
+                for path in world.home.glob(
+                    f".claude/projects/*/day-{day - 30}-*"
+                ):  # as the host does
                     path.unlink()
                 if day % 5 == 0:
                     world.configure(max_calls_per_run=20)
                     work(world.place, "claude")
             if day in (90, 180, 270, 365):
                 files = [path for path in world.state.rglob("*") if path.is_file()]
-                sizes.append([day, len(files), f"{sum(path.stat().st_size for path in files) / 1e6:.1f}"])
+                sizes.append(
+                    [day, len(files), f"{sum(path.stat().st_size for path in files) / 1e6:.1f}"]
+                )
     return sizes
 
 

@@ -18,9 +18,12 @@ from tests.support.world import SOURCE, World
 
 RUNS = 60
 FILES = ["src/middleware.ts", "packages/ui/src/Badge.tsx", "tests/api/test_orders.py", "README.md"]
-PROMPTS = [row["prompt"] for repository in REPOSITORIES for row in prompts_of(repository) if row["slice"] != "chatter"][
-    ::4
-]
+PROMPTS = [
+    row["prompt"]
+    for repository in REPOSITORIES
+    for row in prompts_of(repository)
+    if row["slice"] != "chatter"
+][::4]
 
 
 def bare_python(world: World) -> str:
@@ -43,10 +46,14 @@ def ratio(world: World, event: Callable[[int], dict[str, Any]], runs: int = RUNS
     pairs = []
     for run in range(runs):
         data = json.dumps(event(run))
-        baseline = seconds(world, bare)  # first, so that nothing that the hook starts can slow it down
+        baseline = seconds(
+            world, bare
+        )  # first, so that nothing that the hook starts can slow it down
         pairs.append((seconds(world, hook, data), baseline))
     assert not world.errors(), world.errors()
-    return statistics.median(pair[0] for pair in pairs) / statistics.median(pair[1] for pair in pairs)
+    return statistics.median(pair[0] for pair in pairs) / statistics.median(
+        pair[1] for pair in pairs
+    )
 
 
 def megabytes(world: World, command: list[str], data: str = "") -> float:
@@ -68,7 +75,9 @@ def measure(size: int) -> list[object]:
         world.cli("install")
 
         def prompt(run: int) -> dict[str, Any]:
-            return world.payload("UserPromptSubmit", session=f"s{run // 5}", prompt=PROMPTS[run % len(PROMPTS)])
+            return world.payload(
+                "UserPromptSubmit", session=f"s{run // 5}", prompt=PROMPTS[run % len(PROMPTS)]
+            )
 
         def after_an_edit(run: int) -> dict[str, Any]:
             with (world.project / f"MEM-{run}.md").open("a") as file:
@@ -76,8 +85,14 @@ def measure(size: int) -> list[object]:
             return prompt(run)
 
         def tool(run: int) -> dict[str, Any]:
-            edit = {"file_path": str(world.repo / FILES[run % len(FILES)]), "old_string": "a", "new_string": "b"}
-            return world.payload("PreToolUse", session=f"t{run // 5}", tool_name="Edit", tool_input=edit)
+            edit = {
+                "file_path": str(world.repo / FILES[run % len(FILES)]),
+                "old_string": "a",
+                "new_string": "b",
+            }
+            return world.payload(
+                "PreToolUse", session=f"t{run // 5}", tool_name="Edit", tool_input=edit
+            )
 
         os.sync()
         memory = megabytes(world, ["/bin/sh", "-c", hook_command("claude")], json.dumps(prompt(0)))
@@ -90,24 +105,43 @@ def measure(size: int) -> list[object]:
 
 def with_checks() -> float:
     """An edit of 40 lines, one of which breaks a rule, in a store where each of 100 notes has a check."""
-    cases = [case for case in rows(SOURCE / "tests/guard/checks.jsonl") if case["target"] == "edit"]
+    cases = [
+        case for case in rows(SOURCE / "tests/deliver/checks.jsonl") if case["target"] == "edit"
+    ]
     with scratch_world() as world:
         for number in range(100):
             case, twin = cases[number % len(cases)], f"(?#{number})"
-            world.note(f"MEM-{number}", f"Rule {number}.", paths=case["paths"], check={"forbid": case["forbid"] + twin})
+            world.note(
+                f"MEM-{number}",
+                f"Rule {number}.",
+                paths=case["paths"],
+                check={"forbid": case["forbid"] + twin},
+            )
         world.cli("install")
 
         def edit(run: int) -> dict[str, Any]:
             action = cases[run % len(cases)]["violating"][0]
-            text = "".join(f"    total_{line} = compute(order.items[{line}])\n" for line in range(39)) + action["after"]
+            text = (
+                "".join(f"    total_{line} = compute(order.items[{line}])\n" for line in range(39))
+                + action["after"]
+            )
             given = {"file_path": action["path"], "content": text}
-            return world.payload("PreToolUse", session=f"s{run // 5}", tool_name="Write", tool_input=given)
+            return world.payload(
+                "PreToolUse", session=f"s{run // 5}", tool_name="Write", tool_input=given
+            )
 
         return ratio(world, edit)
 
 
 if __name__ == "__main__":
     sizes = [int(size) for size in sys.argv[1:]] or [100, 1000, 10_000]
-    header = ["Notes", "Prompt", "Tool call", "Prompt after one edit", "Peak MB", "Prompt after all files changed"]
+    header = [
+        "Notes",
+        "Prompt",
+        "Tool call",
+        "Prompt after one edit",
+        "Peak MB",
+        "Prompt after all files changed",
+    ]
     table(header, [measure(size) for size in sizes])
     print(f"An edit that breaks a rule, with 100 checks: {with_checks():.1f}")

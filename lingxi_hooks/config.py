@@ -61,7 +61,10 @@ _REPOSITORY_KEYS: dict[str, Callable[[Any, Any], Any]] = {
     "interval_minutes": max,
 }
 _VARIABLES = {"LINGXI_BACKEND": "backend", "LINGXI_MODEL": "model", "LINGXI_RECIPIENT": "recipient"}
-_VARIABLES |= {name: name.lower() for name in ("MATRIX_HOMESERVER_URL", "MATRIX_USER_ID", "MATRIX_DEFAULT_ROOM")}
+_VARIABLES |= {
+    name: name.lower()
+    for name in ("MATRIX_HOMESERVER_URL", "MATRIX_USER_ID", "MATRIX_DEFAULT_ROOM")
+}
 
 
 def user_file(place: Place) -> Path:
@@ -123,6 +126,8 @@ def _tighten(config: Config, path: Path) -> None:
     config.problems += wanted.problems
     for key in values:
         if key not in _REPOSITORY_KEYS:
-            config.problems.append(f"{path}: a repository may not set `{key}`; it is ignored. Remove it.")
+            config.problems.append(
+                f"{path}: a repository may not set `{key}`; it is ignored. Remove it."
+            )
         elif key in wanted.model_fields_set:
             setattr(config, key, _REPOSITORY_KEYS[key](getattr(config, key), getattr(wanted, key)))

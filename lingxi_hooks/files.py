@@ -21,7 +21,9 @@ LOG_BYTES = 1_000_000
 def read_text(path: StrPath, limit: int = 2_000_000) -> str:
     """A file that a person may have saved, with or without a byte-order mark."""
     if os.path.getsize(path) > limit:
-        raise LingxiError(f"{path} is larger than the limit of {limit:,} bytes. Split or shorten it.")
+        raise LingxiError(
+            f"{path} is larger than the limit of {limit:,} bytes. Split or shorten it."
+        )
     try:
         with open(path, encoding="utf-8-sig") as file:
             text = file.read()

@@ -59,7 +59,9 @@ class Place:
         path = os.path.join(self.root, *names)
         real = self.relative(path)
         if real is None or ".git" in real.lower().split("/"):
-            raise LingxiError(f"{path} leads outside the repository. Replace the link with the real thing.")
+            raise LingxiError(
+                f"{path} leads outside the repository. Replace the link with the real thing."
+            )
         return path
 
     def relative(self, path: str) -> str | None:

@@ -36,7 +36,9 @@ class Lock:
             except BlockingIOError:
                 if time.monotonic() >= deadline:
                     os.close(self.fd)
-                    raise BusyError(f"Another lingxi process holds {self.path}. Try again shortly.") from None
+                    raise BusyError(
+                        f"Another lingxi process holds {self.path}. Try again shortly."
+                    ) from None
                 time.sleep(0.005)
 
     def __exit__(self, *exception: object) -> None:
@@ -117,5 +119,8 @@ def run_contained(
         output.seek(0)
         errors.seek(0)
         return subprocess.CompletedProcess(
-            command, code, output.read().decode(errors="replace"), errors.read().decode(errors="replace")
+            command,
+            code,
+            output.read().decode(errors="replace"),
+            errors.read().decode(errors="replace"),
         )

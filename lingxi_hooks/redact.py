@@ -16,15 +16,24 @@ _ODD_VALUE = r"(?=[!-~]{0,64}[0-9!@#%^&*+])(?![$<\[{(])([!#-&*+\--:<-_a-~]{6,})(
 
 # Compiling is what costs, so a pattern is tried only where one of its hints occurs. Group 1 is the secret.
 _RULES = (
-    (("private key",), r"(?s)(-----BEGIN [A-Z0-9 ]{0,20}PRIVATE KEY.*?(?:-----END [A-Z0-9 ]+-----|\Z))"),
+    (
+        ("private key",),
+        r"(?s)(-----BEGIN [A-Z0-9 ]{0,20}PRIVATE KEY.*?(?:-----END [A-Z0-9 ]+-----|\Z))",
+    ),
     (("://",), r"://[^\s/:@]{0,128}:([^\s/]{1,256})@"),
     (("hooks.slack.com",), r"hooks\.slack\.com/services/([\w/]+)"),
     (("bearer ", "basic "), r"(?i)\b(?:bearer|basic) (?=[\w.~+/-]{0,64}[0-9=])([\w.~+/=-]{12,})"),
-    (_PREFIXES, rf"(?a)(?<![\w-])((?:{'|'.join(_PREFIXES)})(?=[\w-]{{0,64}}[0-9A-Z]|\w{{20}})[\w-]{{12,}})"),
+    (
+        _PREFIXES,
+        rf"(?a)(?<![\w-])((?:{'|'.join(_PREFIXES)})(?=[\w-]{{0,64}}[0-9A-Z]|\w{{20}})[\w-]{{12,}})",
+    ),
     (("akia", "asia", "aiza"), r"((?:AKIA|ASIA)[0-9A-Z]{16}|AIza[\w-]{30,})"),
     (("eyj",), r"(?a)(?<![\w-])(eyJ[\w-]{8,}\.[\w-]{8,}\.[\w-]*)"),
     (_NAMES, rf"(?i){_NAME}(?:_?key)?[\"']? ?[:=] ?[\"']([^\"'\n$<{{]{{4,200}})[\"']"),
-    (_NAMES, rf"(?i){_NAME}(?:_?key)?=(?![$<\[{{(\\]|(?:none|null|true|false)\b)([^\s\"'`,;&()]{{4,}})(?![\w(])"),
+    (
+        _NAMES,
+        rf"(?i){_NAME}(?:_?key)?=(?![$<\[{{(\\]|(?:none|null|true|false)\b)([^\s\"'`,;&()]{{4,}})(?![\w(])",
+    ),
     (_NAMES, rf"(?ai){_NAME}(?:_?key)?(?: ?[:=：是为] ?| is:? | was )[\"'`]?{_ODD_VALUE}"),
     (("password ",), rf"(?ai)password (?:to |for \S{{1,40}} is )?[\"'`]?{_ODD_VALUE}"),
 )
@@ -42,7 +51,11 @@ def redact(text: str) -> str:
 
 def mask(match: re.Match[str]) -> str:
     """The match, with its first group replaced."""
-    return match.string[match.start() : match.start(1)] + MARK + match.string[match.end(1) : match.end()]
+    return (
+        match.string[match.start() : match.start(1)]
+        + MARK
+        + match.string[match.end(1) : match.end()]
+    )
 
 
 def _mask_if_random(match: re.Match[str]) -> str:

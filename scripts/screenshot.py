@@ -8,7 +8,7 @@ from pathlib import Path
 
 from benchmarks.common import add_note, notes_of, scratch_world
 from lingxi_hooks.files import write_state
-from lingxi_hooks.memory.note import timestamp
+from lingxi_hooks.text import timestamp
 from tests.support.browser import opened
 from tests.support.teacher import MONEY
 from tests.support.world import SOURCE, World
@@ -20,7 +20,11 @@ _SHOWN_FIRST = [
         "nobody wants to get paged for a redis box",
         ["Redis", "RabbitMQ"],
     ),
-    ("Test the data layer on a real database.", "a mock passed the query that deadlocked us", ["a mocked driver"]),
+    (
+        "Test the data layer on a real database.",
+        "a mock passed the query that deadlocked us",
+        ["a mocked driver"],
+    ),
 ]
 _CATEGORIES = {
     "constraint": "technology",
@@ -45,7 +49,12 @@ def sample(world: World) -> None:
         )
     for note in notes:
         written = timestamp(time.time() - chance.uniform(0, 175) * 86400)
-        add_note(world, note, category=_CATEGORIES.get(note["content_type"], note["content_type"]), updated_at=written)
+        add_note(
+            world,
+            note,
+            category=_CATEGORIES.get(note["content_type"], note["content_type"]),
+            updated_at=written,
+        )
     for note in world.notes():
         counts = {
             "delivered": int(chance.expovariate(0.12)),
@@ -69,7 +78,10 @@ if __name__ == "__main__":
         world.cli("portrait", "-o", page_file := world.folder / "portrait.html")
         views = {SOURCE / "docs/portrait.png": (1280, 1000, "light")}
         for folder in map(Path, sys.argv[1:]):
-            views |= {folder / "dark.png": (1280, 1300, "dark"), folder / "phone.png": (390, 2000, "light")}
+            views |= {
+                folder / "dark.png": (1280, 1300, "dark"),
+                folder / "phone.png": (390, 2000, "light"),
+            }
         for target, view in views.items():
             with opened(page_file, *view) as page:
                 page.screenshot(path=target)

@@ -9,7 +9,9 @@ from tests.support.clients import Clients
 from tests.support.teacher import MONEY, NOSE, PYTEST, UTC, Teacher
 from tests.support.world import World, system_tools
 
-settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=150, database=None)
+settings.register_profile(
+    "seeded", derandomize=True, deadline=None, max_examples=150, database=None
+)
 settings.load_profile("seeded")
 
 OUTER_ENVIRONMENT = dict(os.environ)
@@ -23,7 +25,11 @@ def tools(tmp_path_factory):
 @pytest.fixture(scope="session", autouse=True)
 def _no_real_home(tmp_path_factory, tools):
     """No test sees the machine's home folder, keys or clients."""
-    kept = {name: value for name, value in os.environ.items() if name.startswith("PYTEST_") or name == "CI"}
+    kept = {
+        name: value
+        for name, value in os.environ.items()
+        if name.startswith("PYTEST_") or name == "CI"
+    }
     kept |= {"HOME": str(tmp_path_factory.mktemp("home")), "PATH": str(tools)}
     with mock.patch.dict(os.environ, kept, clear=True):
         yield

@@ -14,11 +14,19 @@ def test_the_command_reference_has_not_drifted():
 
 def test_every_setting_is_documented():
     text = (SOURCE / "docs/configuration.md").read_text()
-    assert [name for name, field in Config.model_fields.items() if not field.exclude and f"`{name}`" not in text] == []
+    assert [
+        name
+        for name, field in Config.model_fields.items()
+        if not field.exclude and f"`{name}`" not in text
+    ] == []
 
 
 def test_links_lead_somewhere():
-    links = [(page, link) for page in PAGES for link in re.findall(r"\]\((?!http)([^)#]+)", page.read_text())]
+    links = [
+        (page, link)
+        for page in PAGES
+        for link in re.findall(r"\]\((?!http)([^)#]+)", page.read_text())
+    ]
     assert [(page.name, link) for page, link in links if not (page.parent / link).exists()] == []
 
 

@@ -20,16 +20,26 @@ def clone(world):
     """The files that a commit of this checkout would hold, as a repository."""
     (world.bin / "lingxi").unlink()
     (world.bin / "python3").symlink_to(Path(sys.executable).resolve())
-    world.env |= {name: value for name, value in OUTER_ENVIRONMENT.items() if name.upper().startswith(_FOR_THE_INDEX)}
+    world.env |= {
+        name: value
+        for name, value in OUTER_ENVIRONMENT.items()
+        if name.upper().startswith(_FOR_THE_INDEX)
+    }
     clone = world.folder / "the clone"
-    shutil.copytree(SOURCE, clone, ignore=shutil.ignore_patterns(".git", ".venv*", ".cache", ".*_cache", "__pycache__"))
+    shutil.copytree(
+        SOURCE,
+        clone,
+        ignore=shutil.ignore_patterns(".git", ".venv*", ".cache", ".*_cache", "__pycache__"),
+    )
     world.git("init", "-q", cwd=clone)
     world.commit(cwd=clone)
     return clone
 
 
 def run(world, *command, cwd=None):
-    done = subprocess.run(command, cwd=cwd or world.repo, env=world.env, capture_output=True, text=True)
+    done = subprocess.run(
+        command, cwd=cwd or world.repo, env=world.env, capture_output=True, text=True
+    )
     assert done.returncode == 0, done.stdout + done.stderr
     return done.stdout
 
@@ -38,7 +48,9 @@ def check(world, lingxi):
     run(world, lingxi, "install")
     assert "integer cents" in run(world, lingxi, "doctor", "--demo")
     for folder in (".claude", ".agents"):
-        assert len(list(world.repo.glob(f"{folder}/skills/*/SKILL.md"))) == len(list(SOURCE.glob("skills/*")))
+        assert len(list(world.repo.glob(f"{folder}/skills/*/SKILL.md"))) == len(
+            list(SOURCE.glob("skills/*"))
+        )
 
 
 def test_the_readme_command_installs_and_shows_a_brief(world, clone):

@@ -15,13 +15,15 @@ from lingxi_hooks.hosts.event import Event
 from lingxi_hooks.memory import notefile, patterns
 from lingxi_hooks.memory.globs import compile_globs
 from lingxi_hooks.memory.matching import pieces
-from lingxi_hooks.memory.secrets import scrub
 from lingxi_hooks.place import Place
+from lingxi_hooks.secrets import scrub
 from lingxi_hooks.workflow import taskfile
 
 
 def texts(*tokens):
-    return st.lists(st.sampled_from([*tokens, "\n", " "]) | st.text(max_size=3), max_size=20).map("".join)
+    return st.lists(st.sampled_from([*tokens, "\n", " "]) | st.text(max_size=3), max_size=20).map(
+        "".join
+    )
 
 
 MARKDOWN = texts(
@@ -73,7 +75,10 @@ def test_rule_files_and_tasks(text, name):
         (path := Path(folder, name)).parent.mkdir(exist_ok=True)
         path.write_text(text)
         assert taskfile.render(taskfile.read(path), text).endswith("\n")
-        assert all(isinstance(entry.note.one_liner, str) for entry in sources.read(Place(folder), [path]).found)
+        assert all(
+            isinstance(entry.note.one_liner, str)
+            for entry in sources.read(Place(folder), [path]).found
+        )
 
 
 @given(texts("*", "**", "/", "[", "]", "{a,b}", "{", "!", "\\", "[id]", "?", "-", "a"))
@@ -111,7 +116,17 @@ def test_patterns(pattern):
 
 @given(
     texts(
-        "*** Begin Patch", "*** Add File: ", "*** Update File: ", "*** Move to: ", "+", "-", "'", '"', "&&", "\\", "A=b"
+        "*** Begin Patch",
+        "*** Add File: ",
+        "*** Update File: ",
+        "*** Move to: ",
+        "+",
+        "-",
+        "'",
+        '"',
+        "&&",
+        "\\",
+        "A=b",
     )
 )
 def test_patches_and_commands(text):

@@ -6,13 +6,13 @@ from typing import Annotated
 import typer
 
 from lingxi_hooks import config
-from lingxi_hooks.ask import matrix, waiting
-from lingxi_hooks.ask.questions import Questions, earlier_decision
 from lingxi_hooks.cli.output import AsJson, dump, say, warn
 from lingxi_hooks.errors import LingxiError
-from lingxi_hooks.gate import agents
+from lingxi_hooks.learn import agents
+from lingxi_hooks.memory.store import Store
 from lingxi_hooks.place import Place
-from lingxi_hooks.recall.library import Library
+from lingxi_hooks.review import matrix, waiting
+from lingxi_hooks.review.questions import Questions, earlier_decision
 
 app = typer.Typer()
 
@@ -20,15 +20,19 @@ app = typer.Typer()
 @app.command()
 def ask(
     question: str,
-    option: Annotated[list[str] | None, typer.Option(help="A possible answer; repeat for each.")] = None,
+    option: Annotated[
+        list[str] | None, typer.Option(help="A possible answer; repeat for each.")
+    ] = None,
     context: Annotated[str, typer.Option(help="What the user needs to know to decide.")] = "",
     timeout: Annotated[float, typer.Option(min=0, help="Seconds to wait.")] = 300,
-    anyway: Annotated[bool, typer.Option("--anyway", help="Ask even if an earlier decision matches.")] = False,
+    anyway: Annotated[
+        bool, typer.Option("--anyway", help="Ask even if an earlier decision matches.")
+    ] = False,
     as_json: AsJson = False,
 ) -> None:
     """Ask the user, and wait for the answer. Exits 1 if none comes in time."""
     place = Place()
-    if not anyway and (earlier := earlier_decision(Library(place), question, option or [])):
+    if not anyway and (earlier := earlier_decision(Store(place), question, option or [])):
         warn(f"Decided before, in {earlier['id']}. --anyway asks again.")
         return (
             dump({"status": "earlier_decision", **earlier})
@@ -50,9 +54,15 @@ def ask(
 
 @app.command()
 def answer(
-    words: Annotated[list[str] | None, typer.Argument(metavar="[ID] [ANSWER]", help="A number or words.")] = None,
-    lasting: Annotated[bool | None, typer.Option("--lasting/--once", help="Make it a note, or do not.")] = None,
-    drop: Annotated[bool, typer.Option("--drop", help="Close the question without an answer.")] = False,
+    words: Annotated[
+        list[str] | None, typer.Argument(metavar="[ID] [ANSWER]", help="A number or words.")
+    ] = None,
+    lasting: Annotated[
+        bool | None, typer.Option("--lasting/--once", help="Make it a note, or do not.")
+    ] = None,
+    drop: Annotated[
+        bool, typer.Option("--drop", help="Close the question without an answer.")
+    ] = False,
     as_json: AsJson = False,
 ) -> None:
     """List the open questions, or answer one. An answer that says "always" or "never" becomes a note."""
@@ -61,12 +71,17 @@ def answer(
     if not words:
         if as_json:
             return dump([question.model_dump() for question in unanswered])
-        return say(*[f"{question.id}  {question.shown()}\n" for question in unanswered] or ["No question is open."])
+        return say(
+            *[f"{question.id}  {question.shown()}\n" for question in unanswered]
+            or ["No question is open."]
+        )
     if agents.called_by_agent():
         raise LingxiError("Only the user answers questions, in a terminal of their own.")
     named = words[0].upper().startswith("Q-")
     if not named and len(unanswered) != 1:
-        raise LingxiError(f"{len(unanswered)} questions are open. Name one by its id; `lingxi answer` lists them.")
+        raise LingxiError(
+            f"{len(unanswered)} questions are open. Name one by its id; `lingxi answer` lists them."
+        )
     question = questions.get(words[0]) if named else unanswered[0]
     if drop:
         questions.drop(question)
@@ -76,4 +91,7 @@ def answer(
     question = questions.answer(question.id, " ".join(words[named:]), lasting)
     if as_json:
         return dump(question.decision())
-    return say(f"Answered {question.id}: {question.answer}" + (f" (kept as {question.note})" if question.note else ""))
+    return say(
+        f"Answered {question.id}: {question.answer}"
+        + (f" (kept as {question.note})" if question.note else "")
+    )

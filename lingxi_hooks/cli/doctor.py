@@ -13,7 +13,6 @@ from typing import Annotated
 import typer
 
 from lingxi_hooks import config
-from lingxi_hooks.capture.trigger import last_run
 from lingxi_hooks.cli.install import TRUST_STEP
 from lingxi_hooks.cli.output import AsJson, count, dump, say, when
 from lingxi_hooks.errors import LingxiError
@@ -23,8 +22,9 @@ from lingxi_hooks.hosts import HOSTS
 from lingxi_hooks.hosts.launcher import hook_command, hook_script
 from lingxi_hooks.hosts.registration import Registration
 from lingxi_hooks.memory.note import ONE_LINER_BYTES
+from lingxi_hooks.memory.store import Store
 from lingxi_hooks.place import Place
-from lingxi_hooks.recall.library import Library
+from lingxi_hooks.state.activity import last_run
 
 app = typer.Typer()
 Finding = tuple[str, str]
@@ -37,7 +37,8 @@ _PROMPT = "add a discount field to orders"
 @app.command()
 def doctor(
     demo: Annotated[
-        bool, typer.Option("--demo", help="Only fire the hook on a scratch note, and show the brief.")
+        bool,
+        typer.Option("--demo", help="Only fire the hook on a scratch note, and show the brief."),
     ] = False,
     as_json: AsJson = False,
 ) -> None:
@@ -56,7 +57,9 @@ def doctor(
 def _fire(place: Place) -> str:
     """The brief that the registered command gives for a scratch note, in a scratch folder and home."""
     with TemporaryDirectory(prefix="lingxi-") as scratch:
-        note = f"{_RULE}\n\n# Example requests\n\n- {_PROMPT}\n- the invoice total is off by a penny\n"
+        note = (
+            f"{_RULE}\n\n# Example requests\n\n- {_PROMPT}\n- the invoice total is off by a penny\n"
+        )
         write_text(Path(scratch, "repository/.lingxi/memory/project/money.md"), note)
         write_text(Path(scratch, "repository/.git/HEAD"), "")
         Path(scratch, "bin").symlink_to(hook_script(place.home).parent)
@@ -67,22 +70,37 @@ def _fire(place: Place) -> str:
             capture_output=True,
             env=os.environ | {"LINGXI_HOME": scratch, "LINGXI_DISABLE": ""},
         )
-    return str(json.loads(done.stdout or "{}").get("hookSpecificOutput", {}).get("additionalContext", ""))
+    return str(
+        json.loads(done.stdout or "{}").get("hookSpecificOutput", {}).get("additionalContext", "")
+    )
 
 
 def _hooks(place: Place) -> Iterator[Finding]:
     if _RULE in _fire(place):
         yield "ok", "The hook command delivers a scratch note."
     else:
-        yield "problem", f"{hook_script(place.home)} is missing or does not work. Run `lingxi install`."
+        yield (
+            "problem",
+            f"{hook_script(place.home)} is missing or does not work. Run `lingxi install`.",
+        )
     fired = {host: read_state(place.at("fired", host)).get("at", 0) for host in HOSTS}
-    registered = [h for h in HOSTS if any(Registration(place, h, user).is_installed() for user in (False, True))]
+    registered = [
+        h
+        for h in HOSTS
+        if any(Registration(place, h, user).is_installed() for user in (False, True))
+    ]
     for host in HOSTS:
         if fired[host]:
-            yield "ok" if host in registered else "note", f"{host}: the hooks last fired at {when(fired[host])}."
+            yield (
+                "ok" if host in registered else "note",
+                f"{host}: the hooks last fired at {when(fired[host])}.",
+            )
         elif host in registered:
             step = TRUST_STEP if host == "codex" else "start `claude` here and trust the folder"
-            yield "note", f"{host}: the hooks are registered but have never fired. To trust them, {step}."
+            yield (
+                "note",
+                f"{host}: the hooks are registered but have never fired. To trust them, {step}.",
+            )
         if host not in registered:
             level = "note" if registered or any(fired.values()) else "problem"
             yield (
@@ -102,21 +120,24 @@ def _store(place: Place) -> Iterator[Finding]:
     for folder in (place.state, place.home):
         existing = next(path for path in (Path(folder), *Path(folder).parents) if path.exists())
         if not existing.is_dir() or not os.access(existing, os.W_OK):
-            yield "problem", f"{existing} is read-only or no folder, so nothing is learned. Make it writable."
+            yield (
+                "problem",
+                f"{existing} is read-only or no folder, so nothing is learned. Make it writable.",
+            )
     try:
         git(place.root, "rev-parse", allowed=(0,) if place.git else (0, 128))
     except LingxiError as error:
         yield "problem", str(error)
-    library, settings = Library(place), config.load(place)
-    yield "ok", f"{count(len(library.active()), 'active note')}; the index is up to date."
-    for problem in library.problems + settings.problems:
+    store, settings = Store(place), config.load(place)
+    yield "ok", f"{count(len(store.active()), 'active note')}; the index is up to date."
+    for problem in store.problems + settings.problems:
         yield "problem", problem
-    for note, other, _ in library.rivals:
+    for note, other, _ in store.rivals:
         yield (
             "note",
             f"{note.id} and {other.id} look like rivals, and are never delivered together. See `lingxi inbox`.",
         )
-    for note in library.active():
+    for note in store.active():
         if len(note.one_liner.encode()) > ONE_LINER_BYTES:
             yield (
                 "problem",

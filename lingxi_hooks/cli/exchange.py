@@ -11,9 +11,9 @@ from lingxi_hooks.exchange import exporting, importing, sources
 from lingxi_hooks.exchange.sources import Found
 from lingxi_hooks.files import read_text, write_text
 from lingxi_hooks.memory.payload import Scope
-from lingxi_hooks.memory.secrets import scrub
+from lingxi_hooks.memory.store import Store
 from lingxi_hooks.place import TRACKED, Place
-from lingxi_hooks.recall.library import Library
+from lingxi_hooks.secrets import scrub
 
 app = typer.Typer()
 
@@ -26,34 +26,52 @@ def shown(entry: Found, scope: str | None = None) -> str:
 @app.command("import")
 def import_rules(
     paths: Annotated[
-        list[Path], typer.Argument(metavar="PATH...", help="Rule files, folders, or . for all known here.")
+        list[Path],
+        typer.Argument(metavar="PATH...", help="Rule files, folders, or . for all known here."),
     ],
-    scope: Annotated[Scope | None, typer.Option(help="Where they go; project unless the source is private.")] = None,
-    slim: Annotated[bool, typer.Option("--slim", help="Then remove them from the files that a host loads.")] = False,
+    scope: Annotated[
+        Scope | None, typer.Option(help="Where they go; project unless the source is private.")
+    ] = None,
+    slim: Annotated[
+        bool, typer.Option("--slim", help="Then remove them from the files that a host loads.")
+    ] = False,
     yes: Yes = False,
     as_json: AsJson = False,
 ) -> None:
     """Import CLAUDE.md, AGENTS.md, editor rules, auto memory, LingXi notes, taste files or our JSONL."""
-    library = Library(Place())
-    reading = sources.read(library.place, [file for path in paths for file in sources.files_at(library.place, path)])
-    new, tell = importing.new_ones(library, reading.found), warn if as_json else say
+    store = Store(Place())
+    reading = sources.read(
+        store.place, [file for path in paths for file in sources.files_at(store.place, path)]
+    )
+    new, tell = importing.new_ones(store, reading.found), warn if as_json else say
     warn(*reading.remarks)
     if not yes:
-        tell(*(f"  passed over, as description or prose: {scrub(text)}" for text in reading.passed_over))
+        tell(
+            *(
+                f"  passed over, as description or prose: {scrub(text)}"
+                for text in reading.passed_over
+            )
+        )
         tell(*(f"+ {shown(entry, scope)}" for entry in new))
     agreed = bool(new) and (yes if as_json else confirm(f"Import {count(len(new), 'rule')}?", yes))
-    stored = importing.store(library, new, scope) if agreed else []
+    stored = importing.save(store, new, scope) if agreed else []
     if as_json:
         dump([note.public() for note in stored])
     if new and not agreed:
         return tell("Nothing was written. Add --yes to import these.")
     if not reading.found:
-        return tell("No rules were found. A rule is a list item; prose and code blocks are passed over.")
+        return tell(
+            "No rules were found. A rule is a list item; prose and code blocks are passed over."
+        )
     known, passed_over = len(reading.found) - len(stored), len(reading.passed_over)
-    tell(f"Imported {count(len(stored), 'rule')}; {known} known already, {passed_over} passed over.")
-    if unsure := sum(library.states[note.id] == "unsure" for note in stored):
-        tell(f"{unsure} with a confidence of 0.70 or less are not delivered until you confirm them in `lingxi inbox`.")
-    for path, spans in importing.slimmable(library, reading.found).items():
+    tell(
+        f"Imported {count(len(stored), 'rule')}; {known} known already, {passed_over} passed over."
+    )
+    if unsure := sum(store.states[note.id] == "unsure" for note in stored):
+        tell(
+            f"{unsure} with a confidence of 0.70 or less are not delivered until you confirm them in `lingxi inbox`."
+        )
+    for path, spans in importing.slimmable(store, reading.found).items():
         if slim:
             importing.slim(path, spans)
             tell(f"Removed {count(len(spans), 'rule')} from {path.name}.")
@@ -66,26 +84,36 @@ def import_rules(
 
 @app.command()
 def export(
-    form: Annotated[Literal["jsonl", "json", "agents-md", "agents", "taste"], typer.Option("--format")] = "jsonl",
-    output: Annotated[Path | None, typer.Option("--output", "-o", help="A file; for taste, a folder.")] = None,
+    form: Annotated[
+        Literal["jsonl", "json", "agents-md", "agents", "taste"], typer.Option("--format")
+    ] = "jsonl",
+    output: Annotated[
+        Path | None, typer.Option("--output", "-o", help="A file; for taste, a folder.")
+    ] = None,
     scope: Annotated[Scope | None, typer.Option(help="Only this scope.")] = None,
-    force: Annotated[bool, typer.Option("--force", help="Replace taste files that hold other rules.")] = False,
+    force: Annotated[
+        bool, typer.Option("--force", help="Replace taste files that hold other rules.")
+    ] = False,
 ) -> None:
     """Export as lossless JSONL, JSON by category, a section of AGENTS.md, or taste files.
 
     The first two go to standard output and hold every scope. The others go into the repository, and so hold
     only project and share.
     """
-    library = Library(Place())
+    store = Store(Place())
     scopes = (scope,) if scope else None if form.startswith("json") else TRACKED
-    notes = [note.publishable() for note in library.notes.values() if not scopes or note.scope in scopes]
+    notes = [
+        note.publishable() for note in store.notes.values() if not scopes or note.scope in scopes
+    ]
     active = [note for note in notes if note.active]
     if form == "taste":
-        folder = output or Path(library.place.in_tree(".commandcode", "taste"))
-        return say(f"Wrote {count(exporting.write_taste(library, folder, active, force), 'file')} in {folder}.")
+        folder = output or Path(store.place.in_tree(".commandcode", "taste"))
+        return say(
+            f"Wrote {count(exporting.write_taste(store, folder, active, force), 'file')} in {folder}."
+        )
     if form.startswith("agents"):
-        output = output or Path(library.place.in_tree("AGENTS.md"))
-        live = [note for note in active if library.states[note.id] == "live"]
+        output = output or Path(store.place.in_tree("AGENTS.md"))
+        live = [note for note in active if store.states[note.id] == "live"]
         text = exporting.agents_md(live, read_text(output) if output.exists() else "")
     else:
         text = exporting.jsonl(notes) if form == "jsonl" else exporting.grouped_json(active)

@@ -10,21 +10,27 @@ import typer
 from lingxi_hooks import config
 from lingxi_hooks.cli.output import confirm, say
 from lingxi_hooks.errors import LingxiError
-from lingxi_hooks.gate import agents
 from lingxi_hooks.git import git
 from lingxi_hooks.hosts import HOSTS
 from lingxi_hooks.hosts.launcher import write_launchers
 from lingxi_hooks.hosts.registration import Registration
+from lingxi_hooks.learn import agents
 from lingxi_hooks.llm.model import who_pays
+from lingxi_hooks.memory.store import Store
 from lingxi_hooks.memory.writer import prepare_tree
 from lingxi_hooks.place import Place
-from lingxi_hooks.recall.library import Library
 
 app = typer.Typer()
-Host = Annotated[Literal["claude", "codex"] | None, typer.Option(help="Only this host; both unless given.")]
-User = Annotated[bool, typer.Option("--user", help="For every repository, with no file in any work tree.")]
+Host = Annotated[
+    Literal["claude", "codex"] | None, typer.Option(help="Only this host; both unless given.")
+]
+User = Annotated[
+    bool, typer.Option("--user", help="For every repository, with no file in any work tree.")
+]
 
-TRUST_STEP = 'start `codex` here, trust the folder, and approve the hooks when it says "Hooks need review"'
+TRUST_STEP = (
+    'start `codex` here, trust the folder, and approve the hooks when it says "Hooks need review"'
+)
 
 
 @app.command()
@@ -38,7 +44,9 @@ def install(
     """Register the hooks, the skills and the MCP server. Safe to repeat."""
     place = Place()
     if not user and place.root == os.path.realpath(Path.home()):
-        raise LingxiError("This is your home folder. Run it in a repository, or use `lingxi install --user`.")
+        raise LingxiError(
+            "This is your home folder. Run it in a repository, or use `lingxi install --user`."
+        )
     registrations = _planned(place, host, user, wanted=True)
     if not user:
         _prepare_repository(place)
@@ -92,7 +100,11 @@ def uninstall(host: Host = None, user: User = False) -> None:
             if registration.changes
             else f"Not registered with {registration.host}."
         )
-    if not user and not host and os.path.islink(link := os.path.join(place.in_tree(".lingxi"), "state")):
+    if (
+        not user
+        and not host
+        and os.path.islink(link := os.path.join(place.in_tree(".lingxi"), "state"))
+    ):
         os.unlink(link)
     say("Your notes are kept.")
 
@@ -117,4 +129,4 @@ def _prepare_repository(place: Place) -> None:
         if private.encode() not in (exclude.read_bytes() if exclude.exists() else b""):
             with exclude.open("a", encoding="utf-8") as file:
                 file.write(f"\n/{private}\n")
-    Library(place)
+    Store(place)

@@ -31,9 +31,9 @@ from lingxi_hooks.cli import (
 from lingxi_hooks.cli.output import say, warn
 from lingxi_hooks.errors import LingxiError
 from lingxi_hooks.hosts.launcher import write_launchers
-from lingxi_hooks.memory.secrets import scrub
 from lingxi_hooks.place import Place, user_home
-from lingxi_hooks.recall.index import discard_index
+from lingxi_hooks.search.index import discard_index
+from lingxi_hooks.secrets import scrub
 
 app = typer.Typer(
     no_args_is_help=True,
@@ -68,7 +68,9 @@ def _version(asked: bool) -> None:
 
 @app.callback()
 def _root(
-    version: Annotated[bool, typer.Option("--version", callback=_version, help="Print the version.")] = False,
+    version: Annotated[
+        bool, typer.Option("--version", callback=_version, help="Print the version.")
+    ] = False,
 ) -> None:
     """Correct your coding agent once, and no agent needs that correction again."""
 
@@ -115,7 +117,9 @@ def _explain(error: Exception) -> str:
             advice = "Make it writable. In an agent's sandbox, use the lingxi MCP tools instead."
         elif error.errno in (errno.ENOSPC, errno.EDQUOT):
             advice = "Free some space and try again."
-        return f"{error.strerror or error}{f': {error.filename}' if error.filename else ''}. {advice}"
+        return (
+            f"{error.strerror or error}{f': {error.filename}' if error.filename else ''}. {advice}"
+        )
     with suppress(OSError):
         if isinstance(error, sqlite3.DatabaseError):
             discard_index(Place())

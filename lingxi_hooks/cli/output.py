@@ -9,7 +9,7 @@ import typer
 
 from lingxi_hooks.errors import LingxiError
 from lingxi_hooks.files import read_text
-from lingxi_hooks.memory.note import printable
+from lingxi_hooks.text import printable
 
 AsJson = Annotated[bool, typer.Option("--json", help="Print JSON.")]
 Yes = Annotated[bool, typer.Option("--yes", "-y", help="Do not ask first.")]
@@ -57,8 +57,12 @@ def read_json(source: str) -> Any:
     elif source.strip().lower().endswith(".json"):
         source = read_text(source, INPUT_CHARACTERS)
     if len(source) > INPUT_CHARACTERS:
-        raise LingxiError(f"The input is longer than {INPUT_CHARACTERS:,} characters. Send it in parts.")
+        raise LingxiError(
+            f"The input is longer than {INPUT_CHARACTERS:,} characters. Send it in parts."
+        )
     try:
         return json.loads(source)
     except (ValueError, RecursionError) as error:
-        raise LingxiError(f"The input is not valid JSON: {error}. Correct it and send it again.") from None
+        raise LingxiError(
+            f"The input is not valid JSON: {error}. Correct it and send it again."
+        ) from None

@@ -7,19 +7,23 @@ import typer
 
 from lingxi_hooks.cli.output import say
 from lingxi_hooks.files import write_text
+from lingxi_hooks.memory.store import Store
 from lingxi_hooks.place import Place
-from lingxi_hooks.recall.library import Library
 
 app = typer.Typer()
 
 
 @app.command()
 def portrait(
-    output: Annotated[Path, typer.Option("--output", "-o", metavar="FILE", dir_okay=False)] = Path("portrait.html"),
-    personal: Annotated[bool, typer.Option("--personal", help="Include your personal notes.")] = False,
+    output: Annotated[Path, typer.Option("--output", "-o", metavar="FILE", dir_okay=False)] = Path(
+        "portrait.html"
+    ),
+    personal: Annotated[
+        bool, typer.Option("--personal", help="Include your personal notes.")
+    ] = False,
 ) -> None:
     """Write one self-contained HTML page of how you and your team decide."""
-    from lingxi_hooks.portrait.page import render
+    from lingxi_hooks.review.portrait.page import render
 
-    write_text(output, render(Library(Place()), personal=personal))
+    write_text(output, render(Store(Place()), personal=personal))
     say(f"Wrote {output}. It holds your quotes and local notes, so look before you share it.")

@@ -10,16 +10,17 @@ from mcp.server.mcpserver.exceptions import ToolError
 from mcp.types import InputRequiredResult, ToolAnnotations
 
 from lingxi_hooks import __version__, config
-from lingxi_hooks.ask import elicitation, matrix, waiting
-from lingxi_hooks.ask.questions import Questions, choice, earlier_decision, standing_answers
+from lingxi_hooks.deliver import brief
 from lingxi_hooks.errors import LingxiError
-from lingxi_hooks.gate import agents, inbox
 from lingxi_hooks.hosts import HOSTS
+from lingxi_hooks.learn import agents
 from lingxi_hooks.memory.payload import Scope, validate
-from lingxi_hooks.memory.secrets import scrub, scrub_all
+from lingxi_hooks.memory.store import Store
 from lingxi_hooks.place import Place
-from lingxi_hooks.recall import brief, intents, rank
-from lingxi_hooks.recall.library import Library
+from lingxi_hooks.review import elicitation, inbox, matrix, waiting
+from lingxi_hooks.review.questions import Questions, choice, earlier_decision, standing_answers
+from lingxi_hooks.search import intents, rank
+from lingxi_hooks.secrets import scrub, scrub_all
 from lingxi_hooks.workflow import init, vet
 from lingxi_hooks.workflow.task import save as save_task
 from lingxi_hooks.workflow.task import shortlist
@@ -34,7 +35,9 @@ _READS = ToolAnnotations(read_only_hint=True, destructive_hint=False, open_world
 _NEEDS_APPROVAL = ToolAnnotations(destructive_hint=True, open_world_hint=False)
 
 
-def _tool(annotations: ToolAnnotations, name: str = "") -> Callable[[Callable[Arguments, Awaitable[Any]]], object]:
+def _tool(
+    annotations: ToolAnnotations, name: str = ""
+) -> Callable[[Callable[Arguments, Awaitable[Any]]], object]:
     def register(function: Callable[Arguments, Awaitable[Any]]) -> object:
         @wraps(function)
         async def guarded(*args: Arguments.args, **kwargs: Arguments.kwargs) -> Any:
@@ -42,24 +45,32 @@ def _tool(annotations: ToolAnnotations, name: str = "") -> Callable[[Callable[Ar
                 result = await function(*args, **kwargs)
             except (LingxiError, OSError) as error:
                 raise ToolError(scrub(str(error))) from None
-            return result if isinstance(result, InputRequiredResult) else json.dumps(result, ensure_ascii=False)
+            return (
+                result
+                if isinstance(result, InputRequiredResult)
+                else json.dumps(result, ensure_ascii=False)
+            )
 
         return server.tool(name or None, annotations=annotations, structured_output=False)(guarded)
 
     return register
 
 
-def _library() -> Library:
+def _store() -> Store:
     place = Place()
     if place.paused:
         raise LingxiError("The user has paused lingxi. Go on without the memory.")
-    return Library(place)
+    return Store(place)
 
 
 def _recipients(named: str | None, ctx: Context[Any, Any]) -> tuple[str, ...]:
     """Unless named, the recipient is the user's setting, or else the client that is calling."""
     client = ctx.session.client_params.client_info.name.lower() if ctx.session.client_params else ""
-    name = named or config.load(Place()).recipient or next((host for host in HOSTS if host in client), client)
+    name = (
+        named
+        or config.load(Place()).recipient
+        or next((host for host in HOSTS if host in client), client)
+    )
     return (name.lower(),)
 
 
@@ -69,33 +80,45 @@ async def write(payloads: list[dict[str, Any]]) -> Any:
     ("remember"), and should have evidence (the user's exact words; without them it waits in the inbox) and
     about 14 examples (requests where the rule applies). The reply lists near neighbours: to merge with or
     supersede one, send the payload again with action and target."""
-    return agents.write(_library(), validate(payloads), by_agent=True)
+    return agents.write(_store(), validate(payloads), by_agent=True)
 
 
 @_tool(_READS)
 async def recall_taste(
-    question: str, ctx: Context[Any, Any], recipient: str | None = None, scope: Scope | Literal["all"] | None = None
+    question: str,
+    ctx: Context[Any, Any],
+    recipient: str | None = None,
+    scope: Scope | Literal["all"] | None = None,
 ) -> Any:
     """Find how the user decided similar things: rules from the memory, and their earlier answers. Judge which
     apply. `recipient` is the agent to recall for; `scope` keeps to one part of the memory."""
-    library = _library()
-    matches = rank.rank(library.index, question, library.place.root, _recipients(recipient, ctx))
-    chosen = intents.choose([match for match in matches if scope in (None, "all", match.rule.scope)], "task")
-    answers = standing_answers(library, question, 0.3) if scope in (None, "all", "local") else []
-    return {"notes": [intents.describe(match.rule) for match in chosen[:5]], "earlier_answers": answers}
+    store = _store()
+    matches = rank.rank(store.index, question, store.place.root, _recipients(recipient, ctx))
+    chosen = intents.choose(
+        [match for match in matches if scope in (None, "all", match.rule.scope)], "task"
+    )
+    answers = standing_answers(store, question, 0.3) if scope in (None, "all", "local") else []
+    return {
+        "notes": [intents.describe(match.rule) for match in chosen[:5]],
+        "earlier_answers": answers,
+    }
 
 
 @_tool(_ADDS)
-async def record_taste(question: str, answer: str, recipient: str | None = None, tags: list[str] | None = None) -> Any:
+async def record_taste(
+    question: str, answer: str, recipient: str | None = None, tags: list[str] | None = None
+) -> Any:
     """Keep a lasting decision of the user's. Give `answer` in their exact words; otherwise it waits in their
     inbox. With `recipient`, only that agent is told of it."""
-    return agents.write(_library(), [choice(question, answer, recipients=recipient, tags=tags)], by_agent=True)[0]
+    return agents.write(
+        _store(), [choice(question, answer, recipients=recipient, tags=tags)], by_agent=True
+    )[0]
 
 
 @_tool(_READS)
 async def get_coaching_brief(recipient: str) -> Any:
     """The rules that this agent (claude, codex or any other name) should know before any work."""
-    index, names = _library().index, (recipient.lower(),)
+    index, names = _store().index, (recipient.lower(),)
     rules = [rule for rule in index.rules("1") if rule.is_for(names)]
     rules.sort(key=lambda rule: (not rule.always, not rule.recipients, -rule.confidence, rule.id))
     kept = brief.fit(rules[:20], 3 * brief.BRIEF_BYTES)
@@ -113,16 +136,16 @@ async def ask_operator(
 ) -> Any:
     """Ask the user for a decision, and wait up to five minutes. If they have decided this before, that is
     returned instead; set `ask_anyway` only if it does not settle the question."""
-    library = _library()
-    questions = Questions(library.place)
+    store = _store()
+    questions = Questions(store.place)
     if resumed := elicitation.resumed(ctx):
         asked = questions.get(resumed)
-    elif not ask_anyway and (earlier := earlier_decision(library, question, options or [])):
+    elif not ask_anyway and (earlier := earlier_decision(store, question, options or [])):
         return {"status": "earlier_decision", **earlier}
     else:
         asked = questions.open(question=question, options=options, context=context, tags=tags)
     channels = []
-    settings = config.load(library.place)
+    settings = config.load(store.place)
     if matrix.is_set_up(settings):  # a dialog would hold the call up where nobody is at the screen
         channels.append(matrix.ask(settings, questions, asked))
     elif elicitation.is_offered(ctx):
@@ -135,40 +158,42 @@ async def ask_operator(
 @_tool(_READS)
 async def init_drafts() -> Any:
     """For the init skill: draft rules from rule files and past conversations, and questions to ask."""
-    return init.material(_library())
+    return init.material(_store())
 
 
 @_tool(_READS)
 async def task_notes(request: str) -> Any:
     """For the task skill: the notes that may shape a request, and the existing tasks."""
-    return shortlist(_library(), request)
+    return shortlist(_store(), request)
 
 
 @_tool(_ADDS)
 async def task_write(task: dict[str, Any]) -> Any:
     """For the task skill: validate a task and store it. All gaps come back in one reply."""
-    return save_task(_library(), task, by_agent=True)
+    return save_task(_store(), task, by_agent=True)
 
 
 @_tool(_READS, "vet")
 async def vet_task(task: str | int = "", judgment: dict[str, Any] | None = None) -> Any:
     """For the vet skill: a task's gaps, the notes that it ignores, and the verdict. `task` is its number."""
-    return vet.vet(_library(), str(task), judgment)
+    return vet.vet(_store(), str(task), judgment)
 
 
 @_tool(_READS, "inbox")
 async def list_inbox() -> Any:
     """For the inbox skill: the notes that wait for the user."""
-    library = _library()
-    return scrub_all([item.public(library) for item in inbox.items(library)[:30]])
+    store = _store()
+    return scrub_all([item.public(store) for item in inbox.items(store)[:30]])
 
 
 @_tool(_NEEDS_APPROVAL)
-async def inbox_decide(id: str, decision: inbox.Decision, quote: bool = True, one_liner: str = "") -> Any:
+async def inbox_decide(
+    id: str, decision: inbox.Decision, quote: bool = True, one_liner: str = ""
+) -> Any:
     """For the inbox skill: carry out what the user decided about one note. `quote` false leaves their words
     out of a published note; `one_liner` is their new wording, if they gave one."""
-    library = _library()
-    agents.require_review(library.place, [id])
+    store = _store()
+    agents.require_review(store.place, [id])
     if one_liner:
-        inbox.reword(library, id, one_liner)
-    return inbox.decide(library, id, decision, quote=quote)
+        inbox.reword(store, id, one_liner)
+    return inbox.decide(store, id, decision, quote=quote)

@@ -7,18 +7,19 @@ from typing import Annotated, Any
 import typer
 
 from lingxi_hooks import config
-from lingxi_hooks.capture import enrich, pauses
-from lingxi_hooks.capture.progress import Progress
-from lingxi_hooks.capture.trigger import last_run
 from lingxi_hooks.cli.output import AsJson, count, dump, say, when
 from lingxi_hooks.files import read_log, read_state
-from lingxi_hooks.gate import inbox
-from lingxi_hooks.gate.queue import requests
 from lingxi_hooks.hosts import HOSTS
+from lingxi_hooks.learn import enrich
 from lingxi_hooks.llm.budget import backing_off, read_usage
 from lingxi_hooks.llm.model import who_pays
+from lingxi_hooks.memory.store import Store
 from lingxi_hooks.place import Place
-from lingxi_hooks.recall.library import Library
+from lingxi_hooks.review import inbox
+from lingxi_hooks.state import pauses
+from lingxi_hooks.state.activity import last_run
+from lingxi_hooks.state.progress import Progress
+from lingxi_hooks.state.queue import requests
 
 app = typer.Typer()
 Everywhere = Annotated[bool, typer.Option("--everywhere", help="In every repository.")]
@@ -35,43 +36,65 @@ def status(as_json: AsJson = False) -> None:
     rows = [
         ("Repository", facts["root"] + (" (paused)" if facts["paused"] else "")),
         ("Notes", f"{sum(facts['notes'].values())} active" + (f": {scopes}" if scopes else "")),
-        *[("", f"{facts['without_examples']} still without example requests: lingxi distill --examples")]
+        *[
+            (
+                "",
+                f"{facts['without_examples']} still without example requests: lingxi distill --examples",
+            )
+        ]
         * bool(facts["without_examples"]),
         ("Inbox", f"{facts['inbox']} waiting"),
         (
             "Hooks",
-            "; ".join(f"{h} {'last fired ' + when(at) if at else 'never fired'}" for h, at in facts["hooks"].items()),
+            "; ".join(
+                f"{h} {'last fired ' + when(at) if at else 'never fired'}"
+                for h, at in facts["hooks"].items()
+            ),
         ),
         *(
-            ("Repeated", "{id}: {missed}x not delivered, {ignored}x ignored: {one_liner}".format(**note))
+            (
+                "Repeated",
+                "{id}: {missed}x not delivered, {ignored}x ignored: {one_liner}".format(**note),
+            )
             for note in facts["repeated_corrections"][-10:]
         ),
         ("Backend", f"{facts['backend']}; paid by: {facts['paid_by']}"),
         *(
             (
                 "Today",
-                "{}: {calls} calls, {input_tokens:,} tokens in, {output_tokens:,} out".format(account, **used),
+                "{}: {calls} calls, {input_tokens:,} tokens in, {output_tokens:,} out".format(
+                    account, **used
+                ),
             )
             for account, used in today.items()
         ),
-        ("Queue", f"{queue['waiting']} waiting, {len(queue['failed'])} failed, {queue['done']} done"),
+        (
+            "Queue",
+            f"{queue['waiting']} waiting, {len(queue['failed'])} failed, {queue['done']} done",
+        ),
         *(("Failed", f"{job['path']}: {job['why']}") for job in queue["failed"][-5:]),
-        *(("Backing off", f"{name}, until {when(wait['until'])}") for name, wait in facts["back_off"].items()),
+        *(
+            ("Backing off", f"{name}, until {when(wait['until'])}")
+            for name, wait in facts["back_off"].items()
+        ),
         *[("Last failure", facts["last_failure"])] * bool(facts["last_failure"]),
-        *(("Error", f"{when(error['at'])} in {error['where']}: {error['error']}") for error in facts["errors"]),
+        *(
+            ("Error", f"{when(error['at'])} in {error['where']}: {error['error']}")
+            for error in facts["errors"]
+        ),
         *(("Problem", problem) for problem in facts["problems"]),
     ]
     return say(*(f"{label:<13}{text}" for label, text in rows))
 
 
 def _facts(place: Place) -> dict[str, Any]:
-    library, settings, progress, usage = (
-        Library(place),
+    store, settings, progress, usage = (
+        Store(place),
         config.load(place),
         Progress(place),
         read_usage(place.home),
     )
-    problems = library.problems + settings.problems
+    problems = store.problems + settings.problems
     if unrecognised := progress.having("unrecognised"):
         problems.append(
             f"Nothing was recognised in {count(len(unrecognised), 'transcript')}, such as {unrecognised[-1].path}. "
@@ -81,9 +104,9 @@ def _facts(place: Place) -> dict[str, Any]:
     return {
         "root": place.root,
         "paused": place.paused,
-        "notes": Counter(note.scope for note in library.active()),
-        "without_examples": len(enrich.wanting(library)),
-        "inbox": len(inbox.items(library)),
+        "notes": Counter(note.scope for note in store.active()),
+        "without_examples": len(enrich.wanting(store)),
+        "inbox": len(inbox.items(store)),
         "repeated_corrections": [
             {
                 "id": note.id,
@@ -91,7 +114,7 @@ def _facts(place: Place) -> dict[str, Any]:
                 "missed": len(note.overlay.missed),
                 "ignored": len(note.overlay.ignored),
             }
-            for note in library.active()
+            for note in store.active()
             if note.overlay.missed or note.overlay.ignored
         ],
         "hooks": {host: read_state(place.at("fired", host)).get("at") for host in HOSTS},
@@ -101,7 +124,9 @@ def _facts(place: Place) -> dict[str, Any]:
         "back_off": backing_off(usage),
         "queue": {
             "waiting": len(progress.having("waiting")) + len(requests(place)),
-            "failed": [{"path": entry.path, "why": entry.why} for entry in progress.having("failed")],
+            "failed": [
+                {"path": entry.path, "why": entry.why} for entry in progress.having("failed")
+            ],
             "done": len(progress.having("done")),
         },
         "last_failure": last_run(place).get("failure", ""),
@@ -114,7 +139,9 @@ def _facts(place: Place) -> dict[str, Any]:
 def pause(everywhere: Everywhere = False) -> None:
     """Stop delivering and learning. What is said meanwhile is never learned."""
     pauses.pause(Place(), everywhere=everywhere)
-    say(f"Paused {'everywhere' if everywhere else 'in this repository'}. `lingxi resume` ends that.")
+    say(
+        f"Paused {'everywhere' if everywhere else 'in this repository'}. `lingxi resume` ends that."
+    )
 
 
 @app.command()

@@ -11,10 +11,11 @@ from lingxi_hooks.cli.output import AsJson, count, dump, read_json, say
 from lingxi_hooks.errors import LingxiError
 from lingxi_hooks.exchange import importing
 from lingxi_hooks.exchange.sources import Found
-from lingxi_hooks.gate import agents
-from lingxi_hooks.memory.note import ONE_LINER_BYTES, Note, one_line
+from lingxi_hooks.learn import agents
+from lingxi_hooks.memory.note import ONE_LINER_BYTES, Note
+from lingxi_hooks.memory.store import Store
 from lingxi_hooks.place import Place
-from lingxi_hooks.recall.library import Library
+from lingxi_hooks.text import one_line
 from lingxi_hooks.workflow import init, task, vet
 
 app = typer.Typer()
@@ -22,42 +23,61 @@ app = typer.Typer()
 
 @app.command("init")
 def start_memory(
-    yes: Annotated[bool, typer.Option("--yes", "-y", help="Take all drafts from files, and ask nothing.")] = False,
-    as_json: Annotated[bool, typer.Option("--json", help="Print the drafts and questions; write nothing.")] = False,
+    yes: Annotated[
+        bool, typer.Option("--yes", "-y", help="Take all drafts from files, and ask nothing.")
+    ] = False,
+    as_json: Annotated[
+        bool, typer.Option("--json", help="Print the drafts and questions; write nothing.")
+    ] = False,
 ) -> None:
     """Draft first notes from rule files, past conversations and a few questions. Needs no model."""
-    library = Library(Place())
+    store = Store(Place())
     if as_json:
-        return dump(init.material(library))
+        return dump(init.material(store))
     if agents.called_by_agent():
-        raise LingxiError("Only the user confirms drafts. Use the init skill, or `lingxi init --json` to read them.")
-    confirmed = init.from_files(library) if yes else []
+        raise LingxiError(
+            "Only the user confirms drafts. Use the init skill, or `lingxi init --json` to read them."
+        )
+    confirmed = init.from_files(store) if yes else []
     if not yes:
         with suppress(typer.Abort):  # what was confirmed so far is kept
-            _interview(library, confirmed)
+            _interview(store, confirmed)
     if not confirmed:
-        return say("", "Nothing was confirmed, so nothing was written. --yes takes all drafts from files unasked.")
-    stored = importing.store(library, importing.new_ones(library, confirmed), None, "init")
-    return say("", f"Wrote {count(len(stored), 'note')}. `lingxi list` shows them; `lingxi recall REQUEST` tries them.")
+        return say(
+            "",
+            "Nothing was confirmed, so nothing was written. --yes takes all drafts from files unasked.",
+        )
+    stored = importing.save(store, importing.new_ones(store, confirmed), None, "init")
+    return say(
+        "",
+        f"Wrote {count(len(stored), 'note')}. `lingxi list` shows them; `lingxi recall REQUEST` tries them.",
+    )
 
 
-def _interview(library: Library, confirmed: list[Found]) -> None:
-    for drafts in (init.from_files(library), init.from_conversations(library)):
+def _interview(store: Store, confirmed: list[Found]) -> None:
+    for drafts in (init.from_files(store), init.from_conversations(store)):
         answer = ""
         for number, entry in enumerate(drafts, 1):
             say(f"{number}/{len(drafts)}  {shown(entry)}")
             if answer != "a":
-                answer = typer.prompt("Keep it? [y]es, [n]o, [a]ll the rest, [s]kip the rest", "n")[:1].lower()
+                answer = typer.prompt("Keep it? [y]es, [n]o, [a]ll the rest, [s]kip the rest", "n")[
+                    :1
+                ].lower()
             if answer == "s":
                 break
             confirmed += [entry] * (answer in ("y", "a"))
-    if questions := init.open_questions(library):
+    if questions := init.open_questions(store):
         say("Answer with a rule in a whole sentence, or press Enter to pass.")
     for scene, question in questions.items():
-        while len((rule := one_line(typer.prompt(question, "", show_default=False))).encode()) > ONE_LINER_BYTES:
+        while (
+            len((rule := one_line(typer.prompt(question, "", show_default=False))).encode())
+            > ONE_LINER_BYTES
+        ):
             say(f"A rule may take {ONE_LINER_BYTES:,} bytes. Please shorten it.")
         if len(rule.encode()) > 4:
-            confirmed.append(Found(Note(rule, evidence=[rule], when_to_load=[scene]), Path("an answer")))
+            confirmed.append(
+                Found(Note(rule, evidence=[rule], when_to_load=[scene]), Path("an answer"))
+            )
 
 
 @app.command("task")
@@ -70,29 +90,39 @@ def plan_task(
     """List the notes that may shape a task, or store the task."""
     if schema:
         return dump(task.Task.model_json_schema())
-    library = Library(Place())
+    store = Store(Place())
     if write:
-        return dump(task.save(library, read_json(write), by_agent=agents.called_by_agent()))
+        return dump(task.save(store, read_json(write), by_agent=agents.called_by_agent()))
     if not request:
-        raise LingxiError('Give a request, as in: lingxi task "add refunds"; or a finished task with --write.')
-    found = task.shortlist(library, " ".join(request))
+        raise LingxiError(
+            'Give a request, as in: lingxi task "add refunds"; or a finished task with --write.'
+        )
+    found = task.shortlist(store, " ".join(request))
     if as_json:
         return dump(found)
     say(*[f"{note['id']}  {note['one_liner']}" for note in found["notes"]] or ["No note applies."])
     say(*(f"Existing: {entry['path']}" for entry in found["tasks"]))
-    return say("Judge which of these shape the task, then store it with --write; --schema shows the form.")
+    return say(
+        "Judge which of these shape the task, then store it with --write; --schema shows the form."
+    )
 
 
 @app.command("vet")
 def vet_task(
-    name: Annotated[str, typer.Argument(metavar="[TASK]", help="A number or a file; the latest unless given.")] = "",
-    judgment: Annotated[str, typer.Option(metavar="JSON|-", help="The agent's rulings on notes, and findings.")] = "",
+    name: Annotated[
+        str, typer.Argument(metavar="[TASK]", help="A number or a file; the latest unless given.")
+    ] = "",
+    judgment: Annotated[
+        str, typer.Option(metavar="JSON|-", help="The agent's rulings on notes, and findings.")
+    ] = "",
     as_json: AsJson = False,
 ) -> None:
     """Challenge a task before work starts."""
-    report = vet.vet(Library(Place()), name, read_json(judgment) if judgment else None)
+    report = vet.vet(Store(Place()), name, read_json(judgment) if judgment else None)
     if as_json:
         return dump(report)
     say(f"{report['task']}: {report['verdict']}")
     say(*(f"  {gap['severity']:<7}{gap['kind']}: {gap['text']}" for gap in report["findings"]))
-    return say(*(f"  to judge: {note['id']}  {note['one_liner']}" for note in report["notes_to_judge"]))
+    return say(
+        *(f"  to judge: {note['id']}  {note['one_liner']}" for note in report["notes_to_judge"])
+    )

@@ -7,8 +7,9 @@ from dataclasses import dataclass
 from markdown_it.tree import SyntaxTreeNode
 
 from lingxi_hooks.memory.markdown import BLOCKS
-from lingxi_hooks.memory.note import ONE_LINER_BYTES, one_line
-from lingxi_hooks.recall.terms import words
+from lingxi_hooks.memory.note import ONE_LINER_BYTES
+from lingxi_hooks.search.terms import words
+from lingxi_hooks.text import one_line
 
 _LISTS = ("bullet_list", "ordered_list")
 _NEGATIVE = re.compile(
@@ -28,7 +29,9 @@ _DESCRIBES = re.compile(
     r"references|links|key (?:files|comp|tech)|prerequisites|set-?up|install|getting started|"
     r"\bci\b|pipeline|jobs|categories|about|todo|roadmap|目录|结构"
 )
-_ANNOUNCES = re.compile(r"(?i)\b(?:following|these|below|rules|guidelines|conventions|principles|points|notes?)\b")
+_ANNOUNCES = re.compile(
+    r"(?i)\b(?:following|these|below|rules|guidelines|conventions|principles|points|notes?)\b"
+)
 _PROCEDURE = re.compile(r"(?i)\b(?:order|steps|procedure|sequence)\b|步骤")
 _GLOSSARY = re.compile(
     r"^\W{0,3}(?:`[^`]+`|\[[^\]]+\]\([^)]*\))\W{0,3}"
@@ -69,7 +72,9 @@ def bullets(text: str) -> Iterator[Bullet]:
     heading = lead_in = before = ""
     for node in SyntaxTreeNode(BLOCKS.parse(re.sub(r"(?m)^([ \t]*)•", r"\1-", text))).children:
         steps = node.type == "ordered_list" and _PROCEDURE.search(before) and _steps(node)
-        if steps and len(f"{before}{steps}".encode()) < ONE_LINER_BYTES - 10:  # a step alone would mislead
+        if (
+            steps and len(f"{before}{steps}".encode()) < ONE_LINER_BYTES - 10
+        ):  # a step alone would mislead
             yield Bullet(steps, heading, before.rstrip(":.") + ":", range(*node.map or (0, 0)))
         elif node.type in _LISTS:
             for item in node.children:
@@ -91,7 +96,11 @@ def _lead_in(text: str) -> str:
         return text.rstrip(":：") + ":"
     sentence = re.split(r"(?<=[.!?]) ", text)[-1]
     only_announces = _ANNOUNCES.search(sentence) and not _NEGATIVE.search(sentence)
-    return sentence if sentence.endswith((":", "：")) and not only_announces and len(sentence) < 160 else ""
+    return (
+        sentence
+        if sentence.endswith((":", "：")) and not only_announces and len(sentence) < 160
+        else ""
+    )
 
 
 def _item(item: SyntaxTreeNode, heading: str, lead_in: str) -> Iterator[Bullet]:
@@ -103,7 +112,9 @@ def _item(item: SyntaxTreeNode, heading: str, lead_in: str) -> Iterator[Bullet]:
     elif text and not re.match(r"\[[ xX]\] ", text):
         repeats = _FORBIDS.match(lead_in) and _NEGATIVE.match(text)
         has_code = any(node.type in ("fence", "code_block") for node in item.walk())
-        yield Bullet(text, heading, "" if repeats else lead_in, range(*item.map or (0, 0)), has_code)
+        yield Bullet(
+            text, heading, "" if repeats else lead_in, range(*item.map or (0, 0)), has_code
+        )
 
 
 def _steps(node: SyntaxTreeNode) -> str:
@@ -119,11 +130,17 @@ def _whole(item: SyntaxTreeNode) -> str:
             if parts and parts[-1][-1:].isalnum():
                 parts[-1] += ":"
             inner = list(filter(None, map(_whole, node.children)))
-            parts += [part if part[-1] in ".;:!?。" or part is inner[-1] else part + ";" for part in inner]
+            parts += [
+                part if part[-1] in ".;:!?。" or part is inner[-1] else part + ";" for part in inner
+            ]
     return " ".join(parts)
 
 
 def _text(node: SyntaxTreeNode) -> str:
-    content = node.children[0].content if node.children and node.children[0].type == "inline" else ""
+    content = (
+        node.children[0].content if node.children and node.children[0].type == "inline" else ""
+    )
     # Bold marks go; those inside code, as in `src/**/*.py`, stay.
-    return one_line(re.sub(r"(`[^`]*`)|(?<![/\w*])\*\*([^*]+)\*\*", lambda match: match[1] or match[2], content))
+    return one_line(
+        re.sub(r"(`[^`]*`)|(?<![/\w*])\*\*([^*]+)\*\*", lambda match: match[1] or match[2], content)
+    )

@@ -6,13 +6,14 @@ from pathlib import Path
 
 from lingxi_hooks.exchange.sources import Found
 from lingxi_hooks.files import read_text, write_text
-from lingxi_hooks.gate.intake import submit
-from lingxi_hooks.gate.proposal import Proposal
-from lingxi_hooks.memory.note import INFERRED_THRICE, Note, union, wording
-from lingxi_hooks.memory.overlay import Overlay
+from lingxi_hooks.learn.admission import submit
+from lingxi_hooks.learn.proposal import Proposal
+from lingxi_hooks.memory.note import INFERRED_THRICE, Note
 from lingxi_hooks.memory.payload import Payload
-from lingxi_hooks.memory.secrets import scrub
-from lingxi_hooks.recall.library import Library
+from lingxi_hooks.memory.store import Store
+from lingxi_hooks.secrets import scrub
+from lingxi_hooks.state.overlay import Overlay
+from lingxi_hooks.text import union, wording
 
 _CARRIED = ("title", "decision", "category", "confidence", "evidence", "when_to_load", "paths")
 
@@ -21,46 +22,69 @@ def _key(note: Note) -> str:
     return wording(scrub(note.one_liner))
 
 
-def new_ones(library: Library, found: list[Found]) -> list[Found]:
+def new_ones(store: Store, found: list[Found]) -> list[Found]:
     """Those that the memory has never held, forgotten and since-edited ones included."""
-    known = {wording(note.one_liner) for note in library.notes.values()}
-    known |= {note.overlay.imported for note in library.notes.values()}
+    known = {wording(note.one_liner) for note in store.notes.values()}
+    known |= {note.overlay.imported for note in store.notes.values()}
     new: dict[str, Found] = {}
     for entry in found:
         key, is_export = _key(entry.note), entry.path.suffix.lower() == ".jsonl" and entry.note.id
-        if key and key not in known and not (is_export and entry.note.id in library.notes):
+        if key and key not in known and not (is_export and entry.note.id in store.notes):
             first = new.setdefault(entry.note.id if is_export else key, entry).note
-            first.paths = union(first.paths, entry.note.paths) if first.paths and entry.note.paths else []
+            first.paths = (
+                union(first.paths, entry.note.paths) if first.paths and entry.note.paths else []
+            )
     return list(new.values())
 
 
-def store(library: Library, found: list[Found], scope: str | None, source: str = "import") -> list[Note]:
+def save(store: Store, found: list[Found], scope: str | None, source: str = "import") -> list[Note]:
     proposals = []
     for entry in (entry for entry in found if not entry.original):
         fields = {name: getattr(entry.note, name) for name in _CARRIED}
         wanted = scope or entry.note.scope or "project"
         proposals.append(
-            Proposal(Payload.of_words(entry.note.one_liner, source=source, scope=wanted, **fields), "user")
+            Proposal(
+                Payload.of_words(entry.note.one_liner, source=source, scope=wanted, **fields),
+                "user",
+            )
         )
-    stored = [outcome.note for outcome in submit(library, proposals) if outcome.action == "created"]
-    with library.writing() as writer:
-        for entry in new_ones(library, [entry for entry in found if entry.original]):
-            note = replace(entry.note, id="" if entry.note.id in library.notes else entry.note.id, overlay=Overlay())
-            stored.append(writer.add(note, scope or note.scope or "project", f"from {entry.path.name}", entry.original))
-            library.notes[stored[-1].id] = stored[-1]
+    stored = [outcome.note for outcome in submit(store, proposals) if outcome.action == "created"]
+    with store.writing() as writer:
+        for entry in new_ones(store, [entry for entry in found if entry.original]):
+            note = replace(
+                entry.note,
+                id="" if entry.note.id in store.notes else entry.note.id,
+                overlay=Overlay(),
+            )
+            stored.append(
+                writer.add(
+                    note,
+                    scope or note.scope or "project",
+                    f"from {entry.path.name}",
+                    entry.original,
+                )
+            )
+            store.notes[stored[-1].id] = stored[-1]
         for note in stored:
             unsure = note.scope == "inbox" or note.confidence <= INFERRED_THRICE
-            review = "imported, but not delivered until you confirm it" if unsure and note.status == "active" else ""
+            review = (
+                "imported, but not delivered until you confirm it"
+                if unsure and note.status == "active"
+                else ""
+            )
             writer.annotate(note, imported=wording(note.one_liner), review=review)
     return stored
 
 
-def slimmable(library: Library, found: list[Found]) -> dict[Path, list[range]]:
+def slimmable(store: Store, found: list[Found]) -> dict[Path, list[range]]:
     """Per file that a host loads whole: the lines whose rules the team's memory now delivers."""
-    live = {wording(note.one_liner) for note in library.live() if note.tracked}
+    live = {wording(note.one_liner) for note in store.live() if note.tracked}
     lines = defaultdict(list)
     for entry in found:
-        loaded = entry.path.name in ("CLAUDE.md", "AGENTS.md") or "/.claude/rules/" in entry.path.as_posix()
+        loaded = (
+            entry.path.name in ("CLAUDE.md", "AGENTS.md")
+            or "/.claude/rules/" in entry.path.as_posix()
+        )
         if loaded and entry.lines and wording(entry.note.one_liner) in live:
             lines[entry.path].append(entry.lines)
     return lines
@@ -69,4 +93,7 @@ def slimmable(library: Library, found: list[Found]) -> dict[Path, list[range]]:
 def slim(path: Path, spans: list[range]) -> None:
     gone = {number for span in spans for number in span}
     lines = enumerate(read_text(path).split("\n"))
-    write_text(path.resolve(), "\n".join(line for number, line in lines if number not in gone or not line.strip()))
+    write_text(
+        path.resolve(),
+        "\n".join(line for number, line in lines if number not in gone or not line.strip()),
+    )

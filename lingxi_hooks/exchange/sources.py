@@ -14,8 +14,9 @@ from lingxi_hooks.files import read_text
 from lingxi_hooks.hosts import claude
 from lingxi_hooks.memory import keys, markdown, notefile
 from lingxi_hooks.memory.globs import compile_globs
-from lingxi_hooks.memory.note import ONE_LINER_BYTES, Note, one_line, printable
+from lingxi_hooks.memory.note import ONE_LINER_BYTES, Note
 from lingxi_hooks.place import FOLDERS, Place
+from lingxi_hooks.text import one_line, printable
 
 SECTION_START, SECTION_END = "<!-- lingxi:start -->", "<!-- lingxi:end -->"
 _PATTERNS = (
@@ -26,7 +27,9 @@ _PATTERNS = (
     *(".cursor/.lingxi/memory/project/**/*.md", ".cursor/.lingxi/memory/share/**/*.md"),
 )
 _CONFIDENCE = re.compile(r"(?i)\s*[(\[]?\bconfidence\W{1,4}?(\d*[.,]?\d+ ?%?)[)\]]?[.;:]?")
-_SAYS_NOTHING = re.compile(r"(?i)(?:general|important|rules|guidelines|conventions|notes|instructions|\W)*")
+_SAYS_NOTHING = re.compile(
+    r"(?i)(?:general|important|rules|guidelines|conventions|notes|instructions|\W)*"
+)
 _EXPORT_BYTES = 200_000_000
 
 
@@ -63,17 +66,28 @@ def rule_files(place: Place, folder: Path) -> list[Path]:
 
 def files_at(place: Place, path: Path) -> list[Path]:
     if not path.exists():
-        raise LingxiError(f"There is no {path}. Name a rule file, a folder of them, or `.` for this repository's.")
+        raise LingxiError(
+            f"There is no {path}. Name a rule file, a folder of them, or `.` for this repository's."
+        )
     if path.is_file():
         beside = sorted(path.parent.glob("*/taste.md")) if path.name.lower() == "taste.md" else []
         return [path, *_within(path.parent, beside)]
     if (known := rule_files(place, path)) or (path / ".git").exists():
         return known
-    return _within(path, [file for file in sorted(path.rglob("*")) if file.suffix.lower() in (".md", ".mdc", ".jsonl")])
+    return _within(
+        path,
+        [
+            file
+            for file in sorted(path.rglob("*"))
+            if file.suffix.lower() in (".md", ".mdc", ".jsonl")
+        ],
+    )
 
 
 def _within(folder: Path, paths: list[Path]) -> list[Path]:
-    inside = (path for path in paths if path.is_file() and path.resolve().is_relative_to(folder.resolve()))
+    inside = (
+        path for path in paths if path.is_file() and path.resolve().is_relative_to(folder.resolve())
+    )
     return list({path.resolve(): path for path in inside}.values())
 
 
@@ -105,9 +119,15 @@ def _read(place: Place, path: Path, reading: Reading) -> None:
     front, body = markdown.split_front(text)
     if re.search(r"(?im)^#+ *one.?liner", body):
         reading.found.append(_lingxi_note(path, text))
-    elif path.parent.name == "memory" and path.name != "MEMORY.md" and re.search(r"(?m)^\s*type:", front):
+    elif (
+        path.parent.name == "memory"
+        and path.name != "MEMORY.md"
+        and re.search(r"(?m)^\s*type:", front)
+    ):
         reading.found += _memory_file(path, front, body)
-    elif path.name.lower() not in ("index.md", "memory.md") or not re.search(r"\]\(\S+\.md\)|\| *MEM-", body):
+    elif path.name.lower() not in ("index.md", "memory.md") or not re.search(
+        r"\]\(\S+\.md\)|\| *MEM-", body
+    ):
         _rule_file(place, path, text, reading)
 
 
@@ -124,10 +144,14 @@ def _exported(path: Path) -> list[Found]:
                 for name in ("evidence", "examples", "alternatives", "counter_signals")
                 if name in record
             }
-            values |= {name: record[name].strip() for name in ("one_liner", "decision") if name in record}
+            values |= {
+                name: record[name].strip() for name in ("one_liner", "decision") if name in record
+            }
             note = replace(notefile.parse(original), **values)
         except (LingxiError, ValueError, KeyError, TypeError, AttributeError) as error:
-            raise LingxiError(f"line {number} is not a note as `lingxi export` writes it ({error})") from None
+            raise LingxiError(
+                f"line {number} is not a note as `lingxi export` writes it ({error})"
+            ) from None
         note.scope = record["scope"] if record.get("scope") in FOLDERS else ""
         found.append(Found(note, path, original=original))
     return found
@@ -136,14 +160,24 @@ def _exported(path: Path) -> list[Found]:
 def _lingxi_note(path: Path, text: str) -> Found:
     """Older LingXi notes keep their keys in a list under `## Meta`."""
     note = notefile.parse(text)
-    meta = dict(re.findall(r"(?m)^[-*] +\*\*(Id|Kind|Status|Tags|UpdatedAt|Audience)\W+(.+?)\s*$", text))
+    meta = dict(
+        re.findall(r"(?m)^[-*] +\*\*(Id|Kind|Status|Tags|UpdatedAt|Audience)\W+(.+?)\s*$", text)
+    )
     meta = {name.replace("At", "_at").lower(): value for name, value in meta.items()}
     if meta.get("status", "active").lower() not in ("active", "superseded"):
         meta["status"] = "archived"
     title = re.match(r"\s*# +(?!one.?liner)(.+)", text, re.IGNORECASE)
-    note = replace(note, **keys.read_keys(meta), title=note.title or (one_line(title[1]) if title else ""))
+    note = replace(
+        note, **keys.read_keys(meta), title=note.title or (one_line(title[1]) if title else "")
+    )
     note.source = note.source or "import"
-    note.scope = "local" if meta.get("audience") == "personal" else "share" if "share" in path.parts[-3:] else ""
+    note.scope = (
+        "local"
+        if meta.get("audience") == "personal"
+        else "share"
+        if "share" in path.parts[-3:]
+        else ""
+    )
     return Found(note, path, original=text)
 
 
@@ -151,7 +185,11 @@ def _memory_file(path: Path, front: str, body: str) -> list[Found]:
     """One fact of Claude Code's auto memory. A model wrote it, so its YAML is not relied on."""
     kind = _value(front, "type")
     rule, *rest = re.split(r"\n\s*\n|\n(?=\*\*)", re.sub(r"(?m)^#.*", "", body).strip(), maxsplit=1)
-    rule = one_line(rule) if 0 < len(rule.encode()) <= ONE_LINER_BYTES else _value(front, "description")
+    rule = (
+        one_line(rule)
+        if 0 < len(rule.encode()) <= ONE_LINER_BYTES
+        else _value(front, "description")
+    )
     if kind == "reference" or not rule or (kind != "feedback" and not directs(rule)):
         return []
     note = Note(rule, title=_value(front, "description"), decision="".join(rest).strip()[:4000])
@@ -168,7 +206,9 @@ def _globs(front: str) -> list[str]:
     """Cursor writes `globs: *.ts`, which is not YAML."""
     match = re.search(r"(?mi)^(?:paths|globs|applyTo):(.*(?:\n[ \t]*- .*)*)", front)
     lines = re.sub(r"(?m)^\s*- |\s#.*", "", match[1]).split("\n") if match else []
-    globs = (glob for line in lines for glob in keys.words(re.sub(r"^\s*\[(.*)\]\s*$", r"\1", line)))
+    globs = (
+        glob for line in lines for glob in keys.words(re.sub(r"^\s*\[(.*)\]\s*$", r"\1", line))
+    )
     return [glob for raw in globs if (glob := raw.strip("\"' ")) not in ("", "*", "**", "**/*")]
 
 
@@ -176,9 +216,14 @@ def _rule_file(place: Place, path: Path, text: str, reading: Reading) -> None:
     front, body = markdown.split_front(text)
     # Blank lines in place of what is not read, so that line numbers still hold.
     body = "\n" * text[: len(text) - len(body)].count("\n") + body
-    body = re.sub(f"(?s){SECTION_START}.*?{SECTION_END}", lambda ours: "\n" * ours[0].count("\n"), body)
+    body = re.sub(
+        f"(?s){SECTION_START}.*?{SECTION_END}", lambda ours: "\n" * ours[0].count("\n"), body
+    )
     is_taste = path.name.lower() == "taste.md"
-    globs, folder = [] if _value(front, "alwaysApply") == "true" else _globs(front), place.relative(str(path.parent))
+    globs, folder = (
+        [] if _value(front, "alwaysApply") == "true" else _globs(front),
+        place.relative(str(path.parent)),
+    )
     if path.name in ("CLAUDE.md", "AGENTS.md") and folder and folder != ".claude":
         globs = [f"{folder}/**"]
     listed = list(bullets(body))
@@ -189,14 +234,22 @@ def _rule_file(place: Place, path: Path, text: str, reading: Reading) -> None:
         if not (rated or is_taste or bullet.is_judgment):
             reading.passed_over.append(f"{path.name}:{bullet.lines.start + 1}: {bullet.text[:70]}")
         elif len(bullet.rule.encode()) > ONE_LINER_BYTES:
-            reading.remarks.append(f"Skipped {path}:{bullet.lines.start + 1}: too long for one rule. Split it.")
+            reading.remarks.append(
+                f"Skipped {path}:{bullet.lines.start + 1}: too long for one rule. Split it."
+            )
         else:
             note = _note(path, bullet, is_taste or bool(rated))
             note.paths, note.scope = globs, "local" if path.name == "CLAUDE.local.md" else ""
             note.when_to_load += filter(None, [_value(front, "description")])
             reading.found.append(Found(note, path, range(0) if bullet.has_code else bullet.lines))
-    prose = (paragraph for paragraph in paragraphs(body) if paragraph not in listed and paragraph.text[-1:] != ":")
-    reading.passed_over += [f"{path.name}:{p.lines.start + 1}: {p.text[:70]}" for p in prose if directs(p.text)]
+    prose = (
+        paragraph
+        for paragraph in paragraphs(body)
+        if paragraph not in listed and paragraph.text[-1:] != ":"
+    )
+    reading.passed_over += [
+        f"{path.name}:{p.lines.start + 1}: {p.text[:70]}" for p in prose if directs(p.text)
+    ]
 
 
 def _note(path: Path, bullet: Bullet, is_taste: bool) -> Note:
@@ -213,5 +266,7 @@ def _note(path: Path, bullet: Bullet, is_taste: bool) -> Note:
         try:
             note.confidence = keys.confidence(rated[1])
         except ValueError as error:
-            raise LingxiError(f"on line {bullet.lines.start + 1}, the confidence {rated[1]} {error}") from None
+            raise LingxiError(
+                f"on line {bullet.lines.start + 1}, the confidence {rated[1]} {error}"
+            ) from None
     return note

@@ -1,1 +1,1 @@
-"""One handler per host event."""
+"""The entry point that the hosts call."""

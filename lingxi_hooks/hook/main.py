@@ -7,12 +7,12 @@ import os
 import sqlite3
 import sys
 
-from lingxi_hooks.hook.context import Context, EchoError
+from lingxi_hooks.deliver.moment import Context, EchoError
 from lingxi_hooks.hosts import HOSTS
 from lingxi_hooks.hosts.event import Event
 from lingxi_hooks.place import Place
-from lingxi_hooks.recall.index import discard_index
 from lingxi_hooks.redact import redact
+from lingxi_hooks.search.index import discard_index
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -39,7 +39,11 @@ def respond(data: bytes, arguments: list[str]) -> dict[str, Any]:
             raise ValueError(f"the payload is larger than {PAYLOAD_BYTES:,} bytes")
         host = next((argument for argument in arguments if argument in HOSTS), "")
         event = Event(host, json.loads(data.decode("utf-8-sig", "replace")))
-        if event.name not in _HANDLERS or event.from_memory_agent or os.environ.get("LINGXI_INTERNAL"):
+        if (
+            event.name not in _HANDLERS
+            or event.from_memory_agent
+            or os.environ.get("LINGXI_INTERNAL")
+        ):
             return {}
         place, name = Place(event.cwd), event.name
         try:
@@ -52,7 +56,9 @@ def respond(data: bytes, arguments: list[str]) -> dict[str, Any]:
     except Exception as error:
         place = place or Place()
         if os.path.isdir(place.state):
-            place.log("errors", where=name, error=redact(f"{type(error).__name__}: {error}"[:2000])[:500])
+            place.log(
+                "errors", where=name, error=redact(f"{type(error).__name__}: {error}"[:2000])[:500]
+            )
         return {}
 
 
@@ -62,7 +68,7 @@ def _handle(context: Context) -> dict[str, Any]:
             ledger.facts |= {"private": True, "transcript": context.event.transcript}
         return {}
     module, function = _HANDLERS[context.event.name]
-    handler = getattr(__import__(f"lingxi_hooks.hook.{module}", fromlist=[function]), function)
+    handler = getattr(__import__(f"lingxi_hooks.deliver.{module}", fromlist=[function]), function)
     return handler(context) or {}
 
 

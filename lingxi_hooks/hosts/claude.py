@@ -62,7 +62,11 @@ class Reader:
 
     def _user(self, record: Record) -> None:
         content = record["message"]["content"]
-        results = [block for block in content if isinstance(block, dict) and block.get("type") == "tool_result"]
+        results = [
+            block
+            for block in content
+            if isinstance(block, dict) and block.get("type") == "tool_result"
+        ]
         self.conversation.recognised = True
         if results:
             self._beside_a_tool(record, results[0])
@@ -91,14 +95,21 @@ class Reader:
         elif result.get("is_error") and output.startswith(_REJECTED):
             self._said(record, output.partition(_FEEDBACK)[2])
         elif isinstance(detail, dict) and "questions" in detail and "answers" in detail:
-            options = {q["question"]: [o["label"] for o in q.get("options", ())] for q in detail["questions"]}
+            options = {
+                q["question"]: [o["label"] for o in q.get("options", ())]
+                for q in detail["questions"]
+            }
             for question, answer in detail["answers"].items():
-                self._said(record, str(answer), question=question, options=options.get(question, []))
+                self._said(
+                    record, str(answer), question=question, options=options.get(question, [])
+                )
         elif record.get("permissionDecision", {}).get("source", "user").startswith("user"):
             self._said(record, "\n".join(texts(record["message"]["content"])))
 
     def _said(self, record: Record, text: str, **details: object) -> None:
-        key = f"{record.get('uuid') or (record.get('timestamp'), text)}{details.get('question', '')}"
+        key = (
+            f"{record.get('uuid') or (record.get('timestamp'), text)}{details.get('question', '')}"
+        )
         self.conversation.human_said(key, text, record, **details)
 
 

@@ -46,7 +46,9 @@ class Reader:
         conversation = self.conversation
         if not conversation.id:
             conversation.id, conversation.cwd = str(meta.get("id", "")), str(meta.get("cwd", ""))
-            conversation.subagent = meta.get("thread_source") == "subagent" or "subagent" in str(meta.get("source"))
+            conversation.subagent = meta.get("thread_source") == "subagent" or "subagent" in str(
+                meta.get("source")
+            )
             self._scripted = meta.get("source") == "exec" or meta.get("originator") == "codex_exec"
             self._family = str(meta.get("forked_from_id") or conversation.id)
 
@@ -79,14 +81,18 @@ class Reader:
             self._bare_message(record, item)
 
     def _bare_message(self, record: Record, item: Record) -> None:
-        labels = item.get("internal_chat_message_metadata_passthrough", {}).get("content_item_kinds")
+        labels = item.get("internal_chat_message_metadata_passthrough", {}).get(
+            "content_item_kinds"
+        )
         for text in texts(item["content"]):
             if item["role"] == "assistant":
                 self.conversation.assistant_said(text)
             elif item["role"] == "user" and labels in (None, ["user.text"]):
                 if not self.conversation.cwd and (cwd := re.search("<cwd>(.*?)</cwd>", text)):
                     self.conversation.cwd = cwd[1]
-                if not re.match(r"\s*<[\w-]+[ >]", text):  # unlabelled, so a tag marks the host's own text
+                if not re.match(
+                    r"\s*<[\w-]+[ >]", text
+                ):  # unlabelled, so a tag marks the host's own text
                     self._prompt(record, text, None)
 
     def _prompt(self, record: Record, text: str, item_id: str | None) -> None:

@@ -12,8 +12,8 @@ import zstandard
 
 from lingxi_hooks.errors import LingxiError
 from lingxi_hooks.hosts import prompts
-from lingxi_hooks.memory.note import epoch
 from lingxi_hooks.redact import redact
+from lingxi_hooks.text import epoch
 
 LINE_BYTES = 8_000_000
 """A longer record is a tool's output or an image, and is passed over."""
@@ -78,7 +78,9 @@ class Conversation:
             # Redacted before the last cut, which could leave half a secret that no pattern knows.
             context = clip(redact(self._assistant), _CONTEXT_CHARACTERS)
             text = clip(redact(clip(text, 8 * TURN_CHARACTERS)), TURN_CHARACTERS)
-            self.turns.append(Turn(turn_id, text, at, context, self._edited, skill=skill, **details))
+            self.turns.append(
+                Turn(turn_id, text, at, context, self._edited, skill=skill, **details)
+            )
             self._assistant, self._edited = "", []
 
 
@@ -115,6 +117,8 @@ def records(path: Path) -> Iterator[Record]:
 
 def _open(path: Path) -> IO[bytes]:
     if path.suffix == ".zst":
-        reader: Any = zstandard.ZstdDecompressor().stream_reader(path.open("rb"), read_across_frames=True)
+        reader: Any = zstandard.ZstdDecompressor().stream_reader(
+            path.open("rb"), read_across_frames=True
+        )
         return io.BufferedReader(reader)
     return path.open("rb")

@@ -21,7 +21,9 @@ class Event:
         self.cwd = self.text("cwd") or "."
         self.agent = self.text("agent_id")
         self.tool = self.text("tool_name")
-        self.host = host or ("codex" if "turn_id" in payload or "/rollout-" in self.transcript else "claude")
+        self.host = host or (
+            "codex" if "turn_id" in payload or "/rollout-" in self.transcript else "claude"
+        )
 
     def text(self, key: str) -> str:
         value = self.payload.get(key)
@@ -40,7 +42,15 @@ class Event:
     @property
     def fingerprint(self) -> str:
         """The same for every hook that this one event fires."""
-        keys = ("hook_event_name", "source", "prompt_id", "turn_id", "tool_use_id", "agent_id", "prompt")
+        keys = (
+            "hook_event_name",
+            "source",
+            "prompt_id",
+            "turn_id",
+            "tool_use_id",
+            "agent_id",
+            "prompt",
+        )
         return digest("".join(self.text(key)[:2000] for key in keys))
 
     def answers(self) -> list[str]:
@@ -48,7 +58,11 @@ class Event:
         response = self.payload.get("tool_response")
         if self.tool == "AskUserQuestion" and isinstance(response, dict):
             return [str(answer) for answer in response.get("answers", {}).values()]
-        if self.tool == "request_user_input" and isinstance(response, str) and response.startswith("{"):
+        if (
+            self.tool == "request_user_input"
+            and isinstance(response, str)
+            and response.startswith("{")
+        ):
             asked = json.loads(response).get("answers", {}).values()
             return [str(answer) for question in asked for answer in question["answers"]]
         return []
@@ -61,5 +75,8 @@ class Event:
         """Context for the model, and a message for the user. Codex discards output with any other field."""
         output: dict[str, Any] = {"systemMessage": message} if message else {}
         if context:
-            output["hookSpecificOutput"] = {"hookEventName": self.name, "additionalContext": context}
+            output["hookSpecificOutput"] = {
+                "hookEventName": self.name,
+                "additionalContext": context,
+            }
         return output

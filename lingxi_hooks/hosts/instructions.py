@@ -22,7 +22,10 @@ def plain(text: str) -> str:
 class Instructions:
     def __init__(self, place: Place, host: str, cwd: str) -> None:
         self._lines = [
-            words for text in _texts(place, host, cwd) for line in text.split("\n") if (words := plain(line))
+            words
+            for text in _texts(place, host, cwd)
+            for line in text.split("\n")
+            if (words := plain(line))
         ]
 
     def hold(self, rule: str) -> bool:
@@ -42,7 +45,12 @@ def _texts(place: Place, host: str, cwd: str) -> list[str]:
     paths = [os.path.join(folder, name) for folder in folders for name in _NAMES[host]]
     rules = os.path.join(place.root, ".claude", "rules")
     if host == "claude" and os.path.isdir(rules) and place.relative(rules):
-        paths += [os.path.join(at, name) for at, _, names in os.walk(rules) for name in names if name.endswith(".md")]
+        paths += [
+            os.path.join(at, name)
+            for at, _, names in os.walk(rules)
+            for name in names
+            if name.endswith(".md")
+        ]
     texts: list[str] = []
     for path in paths:
         if len(texts) < _MOST_FILES and os.path.isfile(path) and place.relative(path):
@@ -50,6 +58,10 @@ def _texts(place: Place, host: str, cwd: str) -> list[str]:
                 texts.append(read_text(path, 200_000)[: _CODEX_READS if host == "codex" else None])
             except (OSError, LingxiError):
                 continue
-            imports = (word[1:] for word in texts[-1].split() if host == "claude" and word.startswith("@"))
-            paths += {os.path.normpath(os.path.join(os.path.dirname(path), name)) for name in imports} - {*paths}
+            imports = (
+                word[1:] for word in texts[-1].split() if host == "claude" and word.startswith("@")
+            )
+            paths += {
+                os.path.normpath(os.path.join(os.path.dirname(path), name)) for name in imports
+            } - {*paths}
     return texts

@@ -26,8 +26,13 @@ def mcp_command() -> dict[str, object]:
 
 def mcp_command_for_codex() -> dict[str, object]:
     """Codex gives a server next to no environment, and waits only a minute for a tool unless told."""
-    matrix = [f"MATRIX_{name}" for name in ("HOMESERVER_URL", "USER_ID", "ACCESS_TOKEN", "DEFAULT_ROOM")]
-    return mcp_command() | {"env_vars": ["LINGXI_HOME", "LINGXI_RECIPIENT", *matrix], "tool_timeout_sec": 330}
+    matrix = [
+        f"MATRIX_{name}" for name in ("HOMESERVER_URL", "USER_ID", "ACCESS_TOKEN", "DEFAULT_ROOM")
+    ]
+    return mcp_command() | {
+        "env_vars": ["LINGXI_HOME", "LINGXI_RECIPIENT", *matrix],
+        "tool_timeout_sec": 330,
+    }
 
 
 def hook_script(home: str) -> Path:
@@ -36,7 +41,11 @@ def hook_script(home: str) -> Path:
 
 def write_launchers(home: str) -> None:
     # -S skips `site`, a fifth of an interpreter's start; -I keeps the repository off the import path.
-    folders = [str(Path(lingxi_hooks.__file__).parents[1]), sysconfig.get_path("purelib"), *sys.path]
+    folders = [
+        str(Path(lingxi_hooks.__file__).parents[1]),
+        sysconfig.get_path("purelib"),
+        *sys.path,
+    ]
     libraries = [f for f in dict.fromkeys(folders) if f == folders[0] or f.endswith("-packages")]
     code = f"import gc, sys; gc.disable(); sys.path += {libraries!a}"
     code += "; from lingxi_hooks.hook.main import main; main(sys.argv[1:])"
@@ -45,4 +54,6 @@ def write_launchers(home: str) -> None:
         (hook_script(home), ["-IS", "-c", code]),
         (Path(home, "bin", "lingxi"), ["-P", "-m", "lingxi_hooks"]),
     ):
-        write_text(path, f'#!/bin/sh\nexec {shlex.join([sys.executable, *arguments])} "$@"\n', mode=0o755)
+        write_text(
+            path, f'#!/bin/sh\nexec {shlex.join([sys.executable, *arguments])} "$@"\n', mode=0o755
+        )

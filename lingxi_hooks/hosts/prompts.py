@@ -49,7 +49,11 @@ def waived(prompt: str) -> list[str]:
     if "waive" not in prompt[:4000].lower() or is_machine_made(prompt):
         return []
     pattern = r"(?im)(?:^|[.,!] )(?:please |lingxi )?waive ((?:[\w-]*[\d-][\w-]*(?:, | and | )?)+)"
-    return [name for names in re.findall(pattern, typed(prompt)[:4000]) for name in re.findall(r"[\w-]+", names)]
+    return [
+        name
+        for names in re.findall(pattern, typed(prompt)[:4000])
+        for name in re.findall(r"[\w-]+", names)
+    ]
 
 
 def command(prompt: str) -> tuple[str, str]:

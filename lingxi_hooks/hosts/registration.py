@@ -30,7 +30,10 @@ _EVENTS = {
 # An agent may read, and may write, since a write is checked. It may not approve, edit or forget.
 _COMMANDS = ("write", "recall", "list", "show", "why", "status", "vet")
 _TOOLS = ("write", "record_taste", "recall_taste", "get_coaching_brief", "vet", "inbox")
-_ALLOWED = [*(f"Bash(lingxi {name} *)" for name in _COMMANDS), *(f"mcp__lingxi__{name}" for name in _TOOLS)]
+_ALLOWED = [
+    *(f"Bash(lingxi {name} *)" for name in _COMMANDS),
+    *(f"mcp__lingxi__{name}" for name in _TOOLS),
+]
 
 Settings = dict[str, Any]
 
@@ -39,9 +42,13 @@ def hooks(command: Callable[..., str]) -> dict[str, list[Settings]]:
     """Our hook groups per event."""
     groups = {}
     for event, matcher in _EVENTS.items():
-        handlers = [{"type": "command", "command": command(), "timeout": 3 if event == "SessionEnd" else 10}]
+        handlers = [
+            {"type": "command", "command": command(), "timeout": 3 if event == "SessionEnd" else 10}
+        ]
         if event == "UserPromptSubmit":  # it ends at once unless the user has switched it on
-            handlers.append({"type": "command", "command": command("second-look"), "timeout": 45, "async": True})
+            handlers.append(
+                {"type": "command", "command": command("second-look"), "timeout": 45, "async": True}
+            )
         groups[event] = [({"matcher": matcher} if matcher else {}) | {"hooks": handlers}]
     return groups
 
@@ -71,11 +78,19 @@ class Registration:
     def plan(self, *, wanted: bool) -> None:
         self._edit(self.hooks_file, lambda settings: self._hooks(settings, wanted))
         if self.host == "claude":
-            personal = (claude.home() if claude.home() != Path.home() / ".claude" else Path.home()) / ".claude.json"
-            self._edit(self._path(".mcp.json", personal), lambda s: _server(s, "mcpServers", mcp_command(), wanted))
+            personal = (
+                claude.home() if claude.home() != Path.home() / ".claude" else Path.home()
+            ) / ".claude.json"
+            self._edit(
+                self._path(".mcp.json", personal),
+                lambda s: _server(s, "mcpServers", mcp_command(), wanted),
+            )
         else:
             path = self._path(".codex/config.toml", codex.home() / "config.toml")
-            self._edit(path, lambda settings: _server(settings, "mcp_servers", mcp_command_for_codex(), wanted))
+            self._edit(
+                path,
+                lambda settings: _server(settings, "mcp_servers", mcp_command_for_codex(), wanted),
+            )
         self._skills(wanted)
 
     def save(self) -> None:
@@ -96,13 +111,23 @@ class Registration:
         is_toml = path.suffix == ".toml"
         text = read_text(path, 200_000_000) if path.exists() else ""
         try:
-            before, settings = (tomlkit.parse(text) if is_toml else json.loads(text.strip() or "{}") for _ in "ab")
+            before, settings = (
+                tomlkit.parse(text) if is_toml else json.loads(text.strip() or "{}") for _ in "ab"
+            )
             change(settings)
         except (ValueError, TOMLKitError, AttributeError, TypeError) as error:
-            raise LingxiError(f"Nothing was changed: {path} cannot be read ({error}). Correct it first.") from None
+            raise LingxiError(
+                f"Nothing was changed: {path} cannot be read ({error}). Correct it first."
+            ) from None
         if settings != before:
-            text = tomlkit.dumps(settings) if is_toml else json.dumps(settings, indent=2, ensure_ascii=False) + "\n"
-            self.changes[path] = text if text.strip() not in ("", "{}") or path.is_symlink() else None
+            text = (
+                tomlkit.dumps(settings)
+                if is_toml
+                else json.dumps(settings, indent=2, ensure_ascii=False) + "\n"
+            )
+            self.changes[path] = (
+                text if text.strip() not in ("", "{}") or path.is_symlink() else None
+            )
 
     def _hooks(self, settings: Settings, wanted: bool) -> None:
         via = ["user"] if self.user else []
@@ -110,7 +135,10 @@ class Registration:
         events = settings.setdefault("hooks", {})
         for event in dict.fromkeys([*events, *ours]):
             groups = events.get(event, [])
-            at = next((at for at, group in enumerate(groups) if "lingxi-hook" in json.dumps(group)), len(groups))
+            at = next(
+                (at for at, group in enumerate(groups) if "lingxi-hook" in json.dumps(group)),
+                len(groups),
+            )
             others = [rest for group in groups if (rest := _without_ours(group))]
             _put(events, event, others[:at] + ours.get(event, []) + others[at:])
         _put(settings, "hooks", events)
@@ -121,7 +149,11 @@ class Registration:
             _include(settings, "enabledMcpjsonServers", ["lingxi"], wanted and not self.user)
 
     def _skills(self, wanted: bool) -> None:
-        base, home = (".claude", claude.home()) if self.host == "claude" else (".agents", Path.home() / ".agents")
+        base, home = (
+            (".claude", claude.home())
+            if self.host == "claude"
+            else (".agents", Path.home() / ".agents")
+        )
 
         def path(alias: str, name: str = "SKILL.md") -> Path:
             return self._path(f"{base}/skills/{alias}/{name}", home / "skills" / alias / name)
@@ -129,7 +161,11 @@ class Registration:
         for skill in skills.packaged():
             # Never in the place of the host's /init, or of a skill that the user has under that name.
             aliases = [skill.name, f"lingxi-{skill.name}"][skill.name == "init" :]
-            free = [alias for alias in aliases if not path(alias).exists() or skills.is_ours(path(alias))]
+            free = [
+                alias
+                for alias in aliases
+                if not path(alias).exists() or skills.is_ours(path(alias))
+            ]
             for alias in free:
                 for name, text in skills.files(skill, alias, self.host).items():
                     if wanted and alias == free[0]:
@@ -140,7 +176,9 @@ class Registration:
 
 def _without_ours(group: Settings) -> Settings | None:
     handlers = group.get("hooks", [])
-    rest = [handler for handler in handlers if "/bin/lingxi-hook" not in str(handler.get("command"))]
+    rest = [
+        handler for handler in handlers if "/bin/lingxi-hook" not in str(handler.get("command"))
+    ]
     return group if rest == handlers else group | {"hooks": rest} if rest else None
 
 

@@ -18,7 +18,11 @@ def packaged() -> list[Path]:
 
 def files(skill: Path, alias: str, host: str) -> dict[str, str]:
     """The text of a skill's files by their names, as installed under `alias`."""
-    text = (skill / "SKILL.md").read_text("utf-8").replace(f"name: {skill.name}\n", f"name: {alias}\n", 1)
+    text = (
+        (skill / "SKILL.md")
+        .read_text("utf-8")
+        .replace(f"name: {skill.name}\n", f"name: {alias}\n", 1)
+    )
     extra = {_FOR_CODEX: (skill / _FOR_CODEX).read_text("utf-8")} if host == "codex" else {}
     return {"SKILL.md": f"{text}\n{MARK}\n", **extra}
 

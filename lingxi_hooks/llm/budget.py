@@ -17,7 +17,9 @@ _DAYS_KEPT = 400
 
 
 class Budget:
-    def __init__(self, home: str, account: str, per_run: int, per_day: int, *, insist: bool = False) -> None:
+    def __init__(
+        self, home: str, account: str, per_run: int, per_day: int, *, insist: bool = False
+    ) -> None:
         """`account` names a kind of work with caps of its own. With `insist`, back-off is ignored."""
         self.home = home
         self.account = account
@@ -29,14 +31,18 @@ class Budget:
     def reserve(self, backend: str) -> None:
         """Count a call before it is made, so that a crash cannot make it free."""
         if self.calls >= self.per_run:
-            raise ModelError("budget", f"Reached `max_calls_per_run` ({self.per_run}). The rest waits.")
+            raise ModelError(
+                "budget", f"Reached `max_calls_per_run` ({self.per_run}). The rest waits."
+            )
         with self._changing() as usage:
             if (wait := backing_off(usage).get(backend)) and not self.insist:
                 until = time.strftime("%H:%M", time.localtime(wait["until"]))
                 raise ModelError("unavailable", f"Backing off until {until}, because {wait['why']}")
             today = self._today(usage)
             if today["calls"] >= self.per_day:
-                raise ModelError("budget", f"Reached the daily cap of {self.per_day} calls. The rest waits.")
+                raise ModelError(
+                    "budget", f"Reached the daily cap of {self.per_day} calls. The rest waits."
+                )
             today["calls"] += 1
         self.calls += 1
 
@@ -52,7 +58,10 @@ class Budget:
             return
         with self._changing() as usage:
             waits = usage.setdefault("back_off", {})
-            seconds = min(2 * waits.get(backend, {}).get("seconds", 0) or _FIRST_WAIT[error.kind], _LONGEST_WAIT)
+            seconds = min(
+                2 * waits.get(backend, {}).get("seconds", 0) or _FIRST_WAIT[error.kind],
+                _LONGEST_WAIT,
+            )
             waits[backend] = {"seconds": seconds, "until": time.time() + seconds, "why": str(error)}
 
     def _today(self, usage: dict[str, Any]) -> dict[str, int]:
@@ -78,4 +87,8 @@ def read_usage(home: str) -> dict[str, Any]:
 def backing_off(usage: dict[str, Any]) -> dict[str, dict[str, Any]]:
     """The backends that are being left alone. A wait that a clock jump has stretched is over."""
     now = time.time()
-    return {name: w for name, w in usage.get("back_off", {}).items() if 0 < w["until"] - now <= w["seconds"]}
+    return {
+        name: w
+        for name, w in usage.get("back_off", {}).items()
+        if 0 < w["until"] - now <= w["seconds"]
+    }

@@ -29,13 +29,17 @@ def _run(
     name = command[0]
     program = shutil.which(name)
     if not program or not os.path.isabs(program):
-        raise ModelError("unavailable", f"`{name}` is not on PATH. Install it, or choose another `backend`.")
+        raise ModelError(
+            "unavailable", f"`{name}` is not on PATH. Install it, or choose another `backend`."
+        )
     env = {key: value for key, value in os.environ.items() if not _SESSION.fullmatch(key)}
     env |= {"LINGXI_INTERNAL": "1", **variables}
     try:
         return run_contained([program, *command[1:]], text, cwd=folder, env=env, timeout=timeout)
     except subprocess.TimeoutExpired:
-        raise ModelError("timeout", f"{name} timed out after {timeout:g} s and was ended.") from None
+        raise ModelError(
+            "timeout", f"{name} timed out after {timeout:g} s and was ended."
+        ) from None
     except OSError as error:
         raise ModelError("unavailable", f"{program} cannot be run: {error.strerror}.") from None
 
@@ -62,7 +66,14 @@ class ClaudeClient:
         # --safe-mode drops hooks, plugins, MCP and CLAUDE.md but, unlike --bare, keeps the login.
         command = [
             *("claude", "-p", "--safe-mode", "--no-session-persistence", "--tools", ""),
-            *("--model", self.config.model or "haiku", "--effort", "low", "--system-prompt", request.system),
+            *(
+                "--model",
+                self.config.model or "haiku",
+                "--effort",
+                "low",
+                "--system-prompt",
+                request.system,
+            ),
             *("--output-format", "json", "--json-schema", json.dumps(request.schema)),
         ]
         with TemporaryDirectory(prefix="lingxi-") as folder:
@@ -78,7 +89,11 @@ class ClaudeClient:
             detail = result.get("result") or done.stderr[-300:] or f"exit status {done.returncode}."
             raise failure(self.name, result.get("api_error_status"), str(detail))
         usage = result.get("usage", {})
-        answer = json.dumps(result["structured_output"]) if "structured_output" in result else result.get("result")
+        answer = (
+            json.dumps(result["structured_output"])
+            if "structured_output" in result
+            else result.get("result")
+        )
         read = sum(count for key, count in usage.items() if key.endswith("input_tokens") and count)
         return Reply(str(answer), read, usage.get("output_tokens", 0))
 
@@ -112,13 +127,19 @@ class CodexClient:
             Path(folder, "system.md").write_text(request.system, "utf-8")
             Path(folder, "schema.json").write_text(json.dumps(request.schema), "utf-8")
             Path(folder, "answer.json").touch()
-            command += ["-c", f"model_instructions_file={json.dumps(f'{folder}/system.md', ensure_ascii=False)}", "-"]
+            command += [
+                "-c",
+                f"model_instructions_file={json.dumps(f'{folder}/system.md', ensure_ascii=False)}",
+                "-",
+            ]
             done = _run(command, request.text, folder, self.config.timeout_seconds)
             answer = Path(folder, "answer.json").read_text("utf-8", "replace")
         events = {event.get("type"): event for event in _objects(done.stdout)}
         if done.returncode:
             detail = events.get("turn.failed", {}).get("error", {}).get("message")
-            raise failure(self.name, None, detail or done.stderr[-300:] or f"exit status {done.returncode}.")
+            raise failure(
+                self.name, None, detail or done.stderr[-300:] or f"exit status {done.returncode}."
+            )
         usage = events.get("turn.completed", {}).get("usage", {})
         return Reply(answer, usage.get("input_tokens", 0), usage.get("output_tokens", 0))
 

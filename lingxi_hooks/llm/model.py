@@ -16,7 +16,7 @@ from lingxi_hooks.llm.budget import Budget
 from lingxi_hooks.llm.clients import ClaudeClient, CodexClient
 from lingxi_hooks.llm.protocol import Backend, ModelError, Request
 from lingxi_hooks.llm.sdks import AnthropicSdk, OpenAiSdk
-from lingxi_hooks.memory.secrets import scrub, scrub_all
+from lingxi_hooks.secrets import scrub, scrub_all
 
 Answer = TypeVar("Answer", bound=BaseModel)
 
@@ -31,12 +31,22 @@ _BACKENDS: dict[str, Callable[[Config], Backend]] = {
 def backend_for(config: Config, host: str = "") -> Backend:
     """With `auto`, a conversation goes only to the host that held it."""
     if config.unusable:
-        raise ModelError("unavailable", f"No model is called until the config is corrected: {config.problems[0]}")
-    name = config.backend if config.backend != "auto" else host or next(filter(shutil.which, ("claude", "codex")), "")
+        raise ModelError(
+            "unavailable", f"No model is called until the config is corrected: {config.problems[0]}"
+        )
+    name = (
+        config.backend
+        if config.backend != "auto"
+        else host or next(filter(shutil.which, ("claude", "codex")), "")
+    )
     if name == "none":
-        raise ModelError("budget", "The backend is `none`, so jobs wait. Set `backend` in your config.")
+        raise ModelError(
+            "budget", "The backend is `none`, so jobs wait. Set `backend` in your config."
+        )
     if name not in _BACKENDS:
-        raise ModelError("budget", "Neither `claude` nor `codex` is on PATH. Set `backend` in your config.")
+        raise ModelError(
+            "budget", "Neither `claude` nor `codex` is on PATH. Set `backend` in your config."
+        )
     return _BACKENDS[name](config)
 
 
@@ -46,7 +56,11 @@ def who_pays(config: Config) -> str:
         if os.environ.get("ANTHROPIC_API_KEY")
         else "your Claude Code login"
     )
-    codex = "the CODEX_API_KEY in your environment" if os.environ.get("CODEX_API_KEY") else "your Codex login"
+    codex = (
+        "the CODEX_API_KEY in your environment"
+        if os.environ.get("CODEX_API_KEY")
+        else "your Codex login"
+    )
     return {
         "auto": f"for Claude Code's conversations, {claude}; for Codex's, {codex}",
         "claude": claude,
@@ -60,7 +74,9 @@ def who_pays(config: Config) -> str:
 def request(purpose: str, system: str, data: dict[str, Any], answer: type[BaseModel]) -> Request:
     """People's text travels as JSON strings, so none of it can pass for an instruction or another speaker."""
     text = json.dumps(scrub_all(data), ensure_ascii=False).encode(errors="replace").decode()
-    return Request(purpose, system, f"{OWN_CALL}: {purpose}\n{text}", _strict(answer.model_json_schema()))
+    return Request(
+        purpose, system, f"{OWN_CALL}: {purpose}\n{text}", _strict(answer.model_json_schema())
+    )
 
 
 @dataclass
@@ -83,10 +99,16 @@ class Model:
         except ValidationError as error:
             fault = error.errors()[0]
             if fault["type"] == "json_invalid":
-                what = "cut-off JSON" if reply.text.lstrip().startswith("{") else "prose instead of JSON"
+                what = (
+                    "cut-off JSON"
+                    if reply.text.lstrip().startswith("{")
+                    else "prose instead of JSON"
+                )
             else:
                 what = f"JSON that does not fit the schema ({'.'.join(map(str, fault['loc']))}: {fault['msg']})"
-            raise ModelError("reply", f"{name} answered the {question.purpose} request with {what}.") from None
+            raise ModelError(
+                "reply", f"{name} answered the {question.purpose} request with {what}."
+            ) from None
 
 
 def _strict(schema: dict[str, Any]) -> dict[str, Any]:

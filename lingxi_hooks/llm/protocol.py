@@ -45,13 +45,20 @@ def failure(name: str, status: int | None, detail: str) -> ModelError:
     """The error for an HTTP status or, where a client hides that, for its message."""
     lowered, detail = detail.lower(), " ".join(detail.split())[:300]
     if status in (401, 403) or any(
-        sign in lowered for sign in ("status 401", "status 403", "not logged in", "api key", "environment variable")
+        sign in lowered
+        for sign in ("status 401", "status 403", "not logged in", "api key", "environment variable")
     ):
-        return ModelError("auth", f"{name} could not sign in: {detail} Log in again, or correct the API key.")
+        return ModelError(
+            "auth", f"{name} could not sign in: {detail} Log in again, or correct the API key."
+        )
     if status in (402, 429) or any(
         sign in lowered for sign in ("429", "usage limit", "rate limit", "quota", "credit balance")
     ):
-        return ModelError("quota", f"{name} is at its usage limit: {detail} Jobs wait until it lifts.")
+        return ModelError(
+            "quota", f"{name} is at its usage limit: {detail} Jobs wait until it lifts."
+        )
     if status in (400, 413, 422) or "context window" in lowered:
         return ModelError("reply", f"{name} refused the request: {detail}")
-    return ModelError("unavailable", f"{name} failed: {detail} Check `backend` and `model` in your config.")
+    return ModelError(
+        "unavailable", f"{name} failed: {detail} Check `backend` and `model` in your config."
+    )

@@ -11,8 +11,12 @@ _ANSWER_TOKENS = 12_000
 
 def _unreachable(name: str, timed_out: bool) -> ModelError:
     if timed_out:
-        return ModelError("timeout", f"{name} timed out. Raise `timeout_seconds` if the model is slow.")
-    return ModelError("unavailable", f"{name} cannot be reached. Check the network and the base URL.")
+        return ModelError(
+            "timeout", f"{name} timed out. Raise `timeout_seconds` if the model is slow."
+        )
+    return ModelError(
+        "unavailable", f"{name} cannot be reached. Check the network and the base URL."
+    )
 
 
 @dataclass
@@ -58,9 +62,13 @@ class OpenAiSdk:
     def complete(self, request: Request) -> Reply:
         options = self.config
         base_url = options.base_url or os.environ.get("OPENAI_BASE_URL")
-        key = os.environ.get("OPENAI_API_KEY") or (base_url and "unused")  # local servers ask for none
+        key = os.environ.get("OPENAI_API_KEY") or (
+            base_url and "unused"
+        )  # local servers ask for none
         if not key:
-            raise ModelError("auth", "The openai backend has no key. Set OPENAI_API_KEY, or a `base_url`.")
+            raise ModelError(
+                "auth", "The openai backend has no key. Set OPENAI_API_KEY, or a `base_url`."
+            )
         import openai
 
         try:
@@ -74,7 +82,11 @@ class OpenAiSdk:
                     ],
                     response_format={
                         "type": "json_schema",
-                        "json_schema": {"name": request.purpose, "schema": request.schema, "strict": True},
+                        "json_schema": {
+                            "name": request.purpose,
+                            "schema": request.schema,
+                            "strict": True,
+                        },
                     },
                     timeout=options.timeout_seconds,
                 )

@@ -1,1 +1,1 @@
-"""The note, its file format, and the one writer."""
+"""The note, its file, the store, and the state of each note."""

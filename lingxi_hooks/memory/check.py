@@ -27,7 +27,9 @@ def compile_check(keys: dict[str, str]) -> list[Check]:
     patterns = {target: keys.get("forbid"), "finish": keys.get("require_command")}
     if keys and not any(patterns.values()):
         raise LingxiError("it needs `forbid` or `require_command`")
-    return [Check(name, pattern, mode, vet(pattern)) for name, pattern in patterns.items() if pattern]
+    return [
+        Check(name, pattern, mode, vet(pattern)) for name, pattern in patterns.items() if pattern
+    ]
 
 
 def verify(check: Check, violating: str, passing: str) -> None:
@@ -36,5 +38,7 @@ def verify(check: Check, violating: str, passing: str) -> None:
         found = bool(matches(check.pattern, pieces(check.target, example), [""], 1))
         if example and (found != (check.target == "finish")) != violates:
             raise LingxiError(
-                "it lets the `violating` example through" if violates else "it stops the `passing` example"
+                "it lets the `violating` example through"
+                if violates
+                else "it stops the `passing` example"
             )

@@ -6,7 +6,8 @@ from datetime import date
 from typing import Any
 
 from lingxi_hooks.errors import LingxiError
-from lingxi_hooks.memory.note import ID_PATTERN, epoch, one_line, timestamp
+from lingxi_hooks.memory.note import ID_PATTERN
+from lingxi_hooks.text import epoch, one_line, timestamp
 
 CONTENT_TYPE_ALIASES = {
     "decision_experience": "decision",
@@ -104,7 +105,9 @@ def _content_type(value: Any) -> str:
 
 def _check(value: Any) -> dict[str, str]:
     if not isinstance(value, dict) or any(isinstance(item, list | dict) for item in value.values()):
-        raise ValueError("must be `key: value` lines, such as `forbid: 'pattern'`, with the pattern quoted")
+        raise ValueError(
+            "must be `key: value` lines, such as `forbid: 'pattern'`, with the pattern quoted"
+        )
     return {key_name(key): str(item) for key, item in value.items() if item is not None}
 
 

@@ -75,7 +75,9 @@ def split_sections(text: str) -> list[Section]:
         if token.type == "heading_open" and token.level == 0 and token.map:
             first, last = token.map
             sections[-1].body = "".join(lines[start:first])
-            sections.append(Section(tokens[at + 1].content, int(token.tag[1]), "".join(lines[first:last]), ""))
+            sections.append(
+                Section(tokens[at + 1].content, int(token.tag[1]), "".join(lines[first:last]), "")
+            )
             start = last
     sections[-1].body = "".join(lines[start:])
     return sections

@@ -16,12 +16,17 @@ def pieces(target: str, text: str) -> list[str]:
     if target == "edit":
         return text.splitlines()
     text = text.replace("\\\n", " ")
-    return [text, *(re.sub(_PREFIX, "", part).rstrip() for part in re.findall(_SIMPLE_COMMAND, text))]
+    return [
+        text,
+        *(re.sub(_PREFIX, "", part).rstrip() for part in re.findall(_SIMPLE_COMMAND, text)),
+    ]
 
 
 def matches(pattern: str, texts: list[str], literals: list[str], seconds: float) -> list[int]:
     """Which of the texts match. Raises TimeoutError past `seconds` of processor time."""
-    likely = sorted({at for literal in literals for at, text in enumerate(texts) if literal in text.lower()})
+    likely = sorted(
+        {at for literal in literals for at, text in enumerate(texts) if literal in text.lower()}
+    )
     if not likely:
         return []
     search = re.compile(pattern).search

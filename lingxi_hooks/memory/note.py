@@ -2,14 +2,13 @@
 
 import re
 import secrets
-import unicodedata
 import zlib
 from dataclasses import asdict, dataclass, field, replace
-from datetime import UTC, datetime
 from typing import Any
 
-from lingxi_hooks.memory.overlay import Overlay
 from lingxi_hooks.place import TRACKED
+from lingxi_hooks.state.overlay import Overlay
+from lingxi_hooks.text import epoch
 
 REPEATED, STATED, INFERRED_THRICE, INFERRED = 0.95, 0.85, 0.70, 0.50
 ONE_LINER_BYTES = 1000
@@ -66,7 +65,10 @@ class Note:
 
     def publishable(self) -> "Note":
         """Without the user's own requests among its examples."""
-        return replace(self, examples=[example for example in self.examples if example not in self.overlay.requests])
+        return replace(
+            self,
+            examples=[example for example in self.examples if example not in self.overlay.requests],
+        )
 
     def public(self) -> dict[str, Any]:
         """The form that `--json` prints."""
@@ -77,47 +79,3 @@ def new_id(seed: str = "") -> str:
     """A random id or, for a file that names none, one that follows from its name."""
     number = zlib.crc32(seed.encode(errors="replace")) if seed else secrets.randbits(30)
     return "MEM-" + "".join(_ID_LETTERS[number >> shift & 31] for shift in range(0, 30, 5))
-
-
-def one_line(text: str) -> str:
-    return " ".join(printable(text).split())
-
-
-def printable(text: str) -> str:
-    """The text without characters that steer a terminal or hide from a reader."""
-    return re.sub(
-        "\x1b\\[[0-9;]*m|[\0-\x08\x0b-\x1f\x7f-\x9f\u200b\u202a-\u202e\u2066-\u2069\ud800-\udfff\ufeff\U000e0000-\U000e007f]",
-        "",
-        text,
-    )
-
-
-def wording(text: str) -> str:
-    """The text without what does not change a statement: case, spacing, quotation style, the full stop."""
-    text = unicodedata.normalize("NFKC", one_line(text)).casefold()
-    return re.sub("[`'\"‘’“”]", "", text).strip(" .!。")
-
-
-def union(*lists: list[str]) -> list[str]:
-    """The items of all lists, in order, each statement once."""
-    items: dict[str, str] = {}
-    for item in (item for entries in lists for item in entries):
-        items.setdefault(wording(item), item)
-    return list(items.values())
-
-
-def slug(text: str) -> str:
-    return "-".join(re.findall(r"[^\W_]+", text.lower()))[:48].rstrip("-") or "untitled"
-
-
-def timestamp(seconds: float) -> str:
-    return datetime.fromtimestamp(seconds, UTC).strftime("%Y-%m-%dT%H:%M:%SZ")
-
-
-def epoch(text: str) -> float:
-    """An ISO time in seconds, or 0 if it is none."""
-    try:
-        moment = datetime.fromisoformat(text)
-        return (moment if moment.tzinfo else moment.replace(tzinfo=UTC)).timestamp()
-    except (ValueError, OverflowError):
-        return 0

@@ -10,10 +10,11 @@ from lingxi_hooks.files import read_text
 from lingxi_hooks.memory import markdown
 from lingxi_hooks.memory.keys import READERS, key_name, read_keys
 from lingxi_hooks.memory.markdown import Section
-from lingxi_hooks.memory.note import ID_PATTERN, Note, new_id, one_line, union
-from lingxi_hooks.memory.overlay import read_overlay
+from lingxi_hooks.memory.note import ID_PATTERN, Note, new_id
 from lingxi_hooks.memory.scan import NOTE_BYTES
 from lingxi_hooks.place import Place
+from lingxi_hooks.state.overlay import read_overlay
+from lingxi_hooks.text import one_line, union
 
 _HEADINGS = {
     "one_liner": "One-liner",
@@ -43,7 +44,11 @@ def read(place: Place, path: str, scope: str) -> Note:
         raise LingxiError(f"{path}: {error}.") from None
     stem = os.path.splitext(os.path.basename(path))[0]
     if not note.id:
-        note.id = stem if stem.startswith("MEM-") and ID_PATTERN.fullmatch(stem) else file_id(place, path, scope)
+        note.id = (
+            stem
+            if stem.startswith("MEM-") and ID_PATTERN.fullmatch(stem)
+            else file_id(place, path, scope)
+        )
     return replace(note, scope=scope, path=path, overlay=read_overlay(place, note.id))
 
 
@@ -64,7 +69,9 @@ def overlaid(note: Note) -> Note:
 
 
 def parse(text: str) -> Note:
-    if re.search(r"^<{7}(?: |$)", text, re.MULTILINE) and re.search(r"^>{7}(?: |$)", text, re.MULTILINE):
+    if re.search(r"^<{7}(?: |$)", text, re.MULTILINE) and re.search(
+        r"^>{7}(?: |$)", text, re.MULTILINE
+    ):
         raise LingxiError("it has merge conflict markers; resolve the conflict")
     source, body = markdown.split_front(text)
     values = read_keys(markdown.load_front(source))
@@ -74,7 +81,9 @@ def parse(text: str) -> Note:
             value = _read_section(name, section.body)
             values[name] = values.get(name, []) + value if isinstance(value, list) else value
     if not values.get("one_liner") and (holder := _holder(sections)):
-        values["one_liner"] = _read_section("one_liner", _first_paragraph(holder)[0] or holder.title)
+        values["one_liner"] = _read_section(
+            "one_liner", _first_paragraph(holder)[0] or holder.title
+        )
     if not values.get("one_liner"):
         raise LingxiError("it holds no rule; write one sentence under `# One-liner`")
     return Note(**values)
@@ -138,7 +147,9 @@ def _holder(sections: list[Section]) -> Section | None:
 def _read_section(name: str, body: str) -> Any:
     body = _uncommented(body)
     if name == "one_liner":
-        return one_line(markdown.unescape(re.sub(r"\A\s*(?:[-*•]|>)[ \t]+", "", body))).removeprefix("\\")
+        return one_line(
+            markdown.unescape(re.sub(r"\A\s*(?:[-*•]|>)[ \t]+", "", body))
+        ).removeprefix("\\")
     if name == "decision":
         return markdown.unescape(body).strip()
     entries = [markdown.unescape(entry) for entry in markdown.items(body)]
@@ -162,7 +173,9 @@ def _replace_section(sections: list[Section], name: str, value: Any) -> None:
     if name == "one_liner" and not found and (holder := _holder(sections)):
         holder.body = _first_paragraph(holder)[1]
     level = next((section.level for section in sections if _field(section)), 1)
-    new = Section(_HEADINGS[name], level, f"{'#' * level} {_HEADINGS[name]}", _write_section(name, value))
+    new = Section(
+        _HEADINGS[name], level, f"{'#' * level} {_HEADINGS[name]}", _write_section(name, value)
+    )
     at = sections.index(found[0]) if found else len(sections)
     sections[:] = [section for section in sections if _field(section) != name]
     if value:

@@ -32,7 +32,9 @@ def vet(pattern: str) -> list[str]:
     except (re.error, OverflowError, RecursionError) as error:
         raise LingxiError(f"the pattern is not a valid regular expression ({error})") from None
     except TimeoutError:
-        raise LingxiError("the pattern can take very long to fail; do not nest or chain repetitions") from None
+        raise LingxiError(
+            "the pattern can take very long to fail; do not nest or chain repetitions"
+        ) from None
     if matches_anything:
         raise LingxiError("the pattern matches every line")
     return _required(tree) or [""]
@@ -56,8 +58,14 @@ def _required(tree: Tree) -> list[str]:
         choices.append([run])
         run = ""
         if operation != "ASSERT_NOT" and not (operation in _REPEATS and value[0] == 0):
-            choices.append([text for inner in _inner(operation, value) for text in _required(inner) or [""]])
-    return max((texts for texts in choices if texts and all(texts)), key=lambda texts: min(map(len, texts)), default=[])
+            choices.append(
+                [text for inner in _inner(operation, value) for text in _required(inner) or [""]]
+            )
+    return max(
+        (texts for texts in choices if texts and all(texts)),
+        key=lambda texts: min(map(len, texts)),
+        default=[],
+    )
 
 
 def _sample(tree: Tree) -> str:

@@ -17,8 +17,9 @@ from pydantic import (
 from lingxi_hooks.errors import LingxiError
 from lingxi_hooks.memory import keys
 from lingxi_hooks.memory.check import compile_check, verify
-from lingxi_hooks.memory.note import ONE_LINER_BYTES, STATED, Note, one_line, printable, union, wording
-from lingxi_hooks.memory.secrets import scrub_all
+from lingxi_hooks.memory.note import ONE_LINER_BYTES, STATED, Note
+from lingxi_hooks.secrets import scrub_all
+from lingxi_hooks.text import one_line, printable, union, wording
 
 MOST_PAYLOADS = 10_000
 
@@ -49,7 +50,9 @@ def _filled(text: str) -> str:
 
 def _fits(text: str) -> str:
     if len(text.encode()) > ONE_LINER_BYTES:
-        raise ValueError(f"must fit a brief: at most {ONE_LINER_BYTES:,} bytes; make one note per rule")
+        raise ValueError(
+            f"must fit a brief: at most {ONE_LINER_BYTES:,} bytes; make one note per rule"
+        )
     return text
 
 
@@ -74,7 +77,11 @@ class ValueScores(BaseModel):
 
     @property
     def passes(self) -> bool:
-        return sum(self.model_dump().values()) >= 8 and self.trigger_clarity >= 1 and self.stability >= 1
+        return (
+            sum(self.model_dump().values()) >= 8
+            and self.trigger_clarity >= 1
+            and self.stability >= 1
+        )
 
 
 class ProposedCheck(BaseModel):
@@ -83,8 +90,12 @@ class ProposedCheck(BaseModel):
     model_config = ConfigDict(extra="forbid")
 
     target: Literal["edit", "command"] = "edit"
-    forbid: str = Field("", description="A regular expression, tried on each added line or on the command")
-    require_command: str = Field("", description="A regular expression for a command owed after an edit")
+    forbid: str = Field(
+        "", description="A regular expression, tried on each added line or on the command"
+    )
+    require_command: str = Field(
+        "", description="A regular expression for a command owed after an edit"
+    )
     mode: Literal["warn", "block"] = "warn"
     violating: str = Field("", max_length=2000)
     passing: str = Field("", max_length=2000)
@@ -92,20 +103,29 @@ class ProposedCheck(BaseModel):
     @model_validator(mode="after")
     def _works(self) -> Self:
         try:
-            verify(compile_check(self.stored() or {"mode": "warn"})[0], self.violating, self.passing)
+            verify(
+                compile_check(self.stored() or {"mode": "warn"})[0], self.violating, self.passing
+            )
         except (LingxiError, TimeoutError) as error:
             raise ValueError(str(error) or "the pattern takes too long") from None
         if scrub_all(self.stored()) != self.stored():
-            raise ValueError("the pattern looks as if it held a secret; describe the secret's form instead")
+            raise ValueError(
+                "the pattern looks as if it held a secret; describe the secret's form instead"
+            )
         self.violating = self.passing = ""  # they have served, and may hold anything
         return self
 
     def stored(self) -> dict[str, str]:
         """As a note holds it."""
-        told = {"target": self.target if self.forbid else "", "mode": "block" if self.mode == "block" else ""}
+        told = {
+            "target": self.target if self.forbid else "",
+            "mode": "block" if self.mode == "block" else "",
+        }
         return {
             key: value
-            for key, value in (self.model_dump(include={"target", "forbid", "require_command", "mode"}) | told).items()
+            for key, value in (
+                self.model_dump(include={"target", "forbid", "require_command", "mode"}) | told
+            ).items()
             if value
         }
 
@@ -117,7 +137,9 @@ class Payload(BaseModel):
 
     scene: Required = Field(description="The situation in which the judgment applies")
     choice: Required = Field(description="What the human chose")
-    one_liner: Annotated[Required, AfterValidator(_fits)] = Field(description="The rule, in one sentence")
+    one_liner: Annotated[Required, AfterValidator(_fits)] = Field(
+        description="The rule, in one sentence"
+    )
     source: Literal["remember", "heartbeat", "init", "choice", "import"]
 
     alternatives: Lines = Field([], validation_alias=AliasChoices("alternatives", "principles"))
@@ -143,7 +165,9 @@ class Payload(BaseModel):
     scope: Scope | None = None
 
     when_to_load: Lines = []
-    examples: Lines = Field([], description="About 14 requests where the rule applies, most in other words")
+    examples: Lines = Field(
+        [], description="About 14 requests where the rule applies, most in other words"
+    )
     paths: Lines = Field([], description="Gitignore-style globs, from the repository's root")
     always: bool = Field(False, description="True only where it bears on every turn, as tone does")
     recipients: Lines = []
@@ -156,7 +180,11 @@ class Payload(BaseModel):
     @model_validator(mode="before")
     @classmethod
     def _null_is_absent(cls, data: Any) -> Any:
-        return {key: value for key, value in data.items() if value is not None} if isinstance(data, dict) else data
+        return (
+            {key: value for key, value in data.items() if value is not None}
+            if isinstance(data, dict)
+            else data
+        )
 
     @model_validator(mode="after")
     def _has_target(self) -> Self:
@@ -167,7 +195,9 @@ class Payload(BaseModel):
     @classmethod
     def of_words(cls, text: str, **fields: Any) -> "Payload":
         """A rule in someone's own words, with nothing added."""
-        return validate([{"scene": text, "choice": text, "one_liner": text, "source": "remember", **fields}])[0]
+        return validate(
+            [{"scene": text, "choice": text, "one_liner": text, "source": "remember", **fields}]
+        )[0]
 
     def note(self) -> Note:
         rule = wording(self.one_liner)
@@ -189,7 +219,8 @@ class Payload(BaseModel):
             layer=self.layer or "",
             pattern_hint=self.pattern_hint if (self.pattern_confidence or 1) > 0.5 else "",
             decision="\n\n".join([told, *layers]).strip(),
-            when_to_load=self.when_to_load or [scene for scene in [self.scene] if wording(scene) != rule],
+            when_to_load=self.when_to_load
+            or [scene for scene in [self.scene] if wording(scene) != rule],
             recipients=keys.READERS["recipients"](self.recipients),
             examples=union(self.examples),
         )
@@ -200,7 +231,9 @@ def explain(error: ValidationError, subject: str) -> str:
     lines = []
     for fault in error.errors():
         where = " ".join(str(part + 1 if isinstance(part, int) else part) for part in fault["loc"])
-        lines.append(f"{subject} {where}".strip() + ": " + fault["msg"].removeprefix("Value error, "))
+        lines.append(
+            f"{subject} {where}".strip() + ": " + fault["msg"].removeprefix("Value error, ")
+        )
     return "\n".join(lines)
 
 

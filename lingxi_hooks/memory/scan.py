@@ -28,7 +28,9 @@ def scan(place: Place) -> Stamps:
         if os.path.isfile(path):
             stamps["config"][path] = hash((os.stat(path).st_ctime_ns, os.stat(path).st_size))
     if sum(len(stamps[scope]) for scope in FOLDERS) > MOST_NOTES:
-        raise LingxiError(f"There are more than {MOST_NOTES:,} note files. Move some out of the memory folders.")
+        raise LingxiError(
+            f"There are more than {MOST_NOTES:,} note files. Move some out of the memory folders."
+        )
     return stamps
 
 

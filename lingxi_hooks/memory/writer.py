@@ -8,11 +8,12 @@ from typing import Any, Self
 
 from lingxi_hooks.files import read_text, remove, write_state, write_text
 from lingxi_hooks.memory import notefile
-from lingxi_hooks.memory.note import Note, new_id, timestamp
-from lingxi_hooks.memory.overlay import Overlay, overlay_path, read_overlay
-from lingxi_hooks.memory.secrets import scrub_all
+from lingxi_hooks.memory.note import Note, new_id
 from lingxi_hooks.place import TRACKED, Place
 from lingxi_hooks.posix import Lock
+from lingxi_hooks.secrets import scrub_all
+from lingxi_hooks.state.overlay import Overlay, overlay_path, read_overlay
+from lingxi_hooks.text import timestamp
 
 IGNORED = "memory/INDEX.md\nstate\n*.tmp\n"
 
@@ -67,13 +68,20 @@ class Writer:
         edited = replace(notefile.parse(text), id=note.id, updated_at=timestamp(time.time()))
         edited = replace(edited, scope=note.scope, path=note.path, overlay=note.overlay)
         self._write(edited, notefile.render(edited, text))
-        self._log("edit", edited, f"was: {note.one_liner}" if note.one_liner != edited.one_liner else "")
+        self._log(
+            "edit", edited, f"was: {note.one_liner}" if note.one_liner != edited.one_liner else ""
+        )
         return notefile.overlaid(edited)
 
     def move(self, note: Note, scope: str, why: str = "", **fields: Any) -> Note:
         """Move the file to another scope, setting `fields` on the way, so that a dropped quote never lands."""
         current = notefile.read(self.place, note.path, note.scope)
-        fields = {**scrub_all(fields), "id": note.id, "scope": scope, "path": self._free_path(scope, note.id)}
+        fields = {
+            **scrub_all(fields),
+            "id": note.id,
+            "scope": scope,
+            "path": self._free_path(scope, note.id),
+        }
         moved = replace(current, **fields)
         copy = self._local_copy(note)
         self._write(moved, notefile.render(moved, scrub_all(read_text(note.path))), is_new=True)
@@ -91,7 +99,9 @@ class Writer:
 
     def _lock_for(self, note: Note) -> str:
         """Personal notes are shared between repositories, so their changes meet at a lock in the home."""
-        return os.path.join(self.place.home if note.scope == "personal" else self.place.state, "locks", "file")
+        return os.path.join(
+            self.place.home if note.scope == "personal" else self.place.state, "locks", "file"
+        )
 
     def _local_copy(self, note: Note) -> str:
         return os.path.join(self.place.folder("local"), note.id + ".md")

@@ -5,7 +5,7 @@ from typing import Literal
 
 from pydantic import BaseModel
 
-from lingxi_hooks.recall.terms import words
+from lingxi_hooks.search.terms import words
 from lingxi_hooks.workflow.taskfile import TaskText
 
 Severity = Literal["high", "medium", "low"]
@@ -15,7 +15,9 @@ _VAGUE = re.compile(
     r"works? (?:well|correctly|fine)|(?:is|are|be|feels?|looks?) (?:fast|faster|good|better|nice|clean|reasonable)|"
     r"improved?|gracefully|tbd)\b|尽量|更好|良好|合理"
 )
-_OPEN_ENDED = re.compile(r"(?i)\b(?:etc|and so on|and more|everything|whatever|anything else|tbd)\b|等等")
+_OPEN_ENDED = re.compile(
+    r"(?i)\b(?:etc|and so on|and more|everything|whatever|anything else|tbd)\b|等等"
+)
 
 
 class Gap(BaseModel):
@@ -32,17 +34,41 @@ def gaps(task: TaskText) -> list[Gap]:
     if not task["scope"]:
         found.append(("high", "unbounded scope", "The `scope` must list what changes."))
     if not task["non_goals"]:
-        found.append(("medium", "unbounded scope", "`non_goals` must name something that is left out."))
+        found.append(
+            ("medium", "unbounded scope", "`non_goals` must name something that is left out.")
+        )
     if not task["constraints"]:
-        found.append(("low", "missing constraints", "There are no `constraints`. Does nothing have to stay as it is?"))
+        found.append(
+            (
+                "low",
+                "missing constraints",
+                "There are no `constraints`. Does nothing have to stay as it is?",
+            )
+        )
     if not task["acceptance_criteria"]:
-        found.append(("high", "untestable criteria", "There must be `acceptance_criteria`, each true or false."))
+        found.append(
+            (
+                "high",
+                "untestable criteria",
+                "There must be `acceptance_criteria`, each true or false.",
+            )
+        )
     for entry in task["scope"]:
         if word := _OPEN_ENDED.search(entry):
-            found.append(("medium", "unbounded scope", f'"{entry}": "{word[0]}" leaves the scope open. List it.'))
+            found.append(
+                (
+                    "medium",
+                    "unbounded scope",
+                    f'"{entry}": "{word[0]}" leaves the scope open. List it.',
+                )
+            )
     for entry in task["acceptance_criteria"]:
         if (word := _VAGUE.search(entry)) and not re.search(r"\d", entry):
             found.append(
-                ("high", "untestable criteria", f'"{entry}": "{word[0]}" is no yes or no. Say what to observe.')
+                (
+                    "high",
+                    "untestable criteria",
+                    f'"{entry}": "{word[0]}" is no yes or no. Say what to observe.',
+                )
             )
     return [Gap(severity=severity, kind=kind, text=text) for severity, kind, text in found]

@@ -6,23 +6,23 @@ from pathlib import Path
 from typing import Any
 
 from lingxi_hooks import config
-from lingxi_hooks.capture import select
-from lingxi_hooks.capture.progress import Progress
 from lingxi_hooks.errors import LingxiError
 from lingxi_hooks.exchange import importing, sources
 from lingxi_hooks.exchange.sources import Found
-from lingxi_hooks.gate import quotes
 from lingxi_hooks.hosts import transcripts
-from lingxi_hooks.memory.note import Note, one_line, wording
-from lingxi_hooks.memory.secrets import scrub_all
-from lingxi_hooks.recall.library import Library
+from lingxi_hooks.learn import quotes, select
+from lingxi_hooks.memory.note import Note
+from lingxi_hooks.memory.store import Store
+from lingxi_hooks.secrets import scrub_all
+from lingxi_hooks.state.progress import Progress
+from lingxi_hooks.text import one_line, wording
 
 # Each question by the situation that its answer is for.
 QUESTIONS = {
     "Making a mistake that was made here before": "What does an agent or a newcomer get wrong here, again and again?",
     "Changing something risky": "What must an agent never do here without asking you first?",
     "Finishing a change": "What has to be true before a change counts as done?",
-    "Choosing a library or a design": "Which obvious tool or design have you ruled out, and for what instead?",
+    "Choosing a store or a design": "Which obvious tool or design have you ruled out, and for what instead?",
 }
 _LINTED = re.compile(
     r"(?i)\b(?:indent\w*|semicolons?|(?:single|double) quotes|trailing (?:commas?|whitespace)|line (?:length|width)|"
@@ -35,20 +35,24 @@ _STATES_A_RULE = re.compile(
 _MOST_CONVERSATIONS, _MOST_SAID, _MOST_SHOWN = 20, 15, 80
 
 
-def from_files(library: Library) -> list[Found]:
+def from_files(store: Store) -> list[Found]:
     """From rule files and the host's own memory, without what a formatter or linter enforces."""
     found = []
-    for path in sources.rule_files(library.place, Path(library.place.root)):
+    for path in sources.rule_files(store.place, Path(store.place.root)):
         with suppress(LingxiError):
-            found += sources.read(library.place, [path]).found
-    judgments = [entry for entry in found if entry.note.status == "active" and not _LINTED.search(entry.note.one_liner)]
-    return importing.new_ones(library, judgments)
+            found += sources.read(store.place, [path]).found
+    judgments = [
+        entry
+        for entry in found
+        if entry.note.status == "active" and not _LINTED.search(entry.note.one_liner)
+    ]
+    return importing.new_ones(store, judgments)
 
 
-def from_conversations(library: Library) -> list[Found]:
+def from_conversations(store: Store) -> list[Found]:
     """Sentences of the user's that sound like rules, from conversations that capture has not read."""
-    place, settings, found = library.place, config.load(library.place), []
-    progress, notes = Progress(place), list(library.notes.values())
+    place, settings, found = store.place, config.load(store.place), []
+    progress, notes = Progress(place), list(store.notes.values())
     for path in select.due(place, settings, progress, backfill=True)[:_MOST_CONVERSATIONS]:
         conversation = transcripts.read(path)
         if select.reason_to_skip(conversation, place, settings):
@@ -56,26 +60,44 @@ def from_conversations(library: Library) -> list[Found]:
         for turn in select.unread(conversation, place, settings, progress.seen, notes):
             own = quotes.own_words(turn.text)
             for sentence in map(one_line, re.split(r"(?<=[.!?])\s+|(?<=[。！？])|\n", turn.text)):
-                is_rule = _STATES_A_RULE.search(sentence) and not sentence.endswith(("?", "？")) and len(sentence) < 300
+                is_rule = (
+                    _STATES_A_RULE.search(sentence)
+                    and not sentence.endswith(("?", "？"))
+                    and len(sentence) < 300
+                )
                 if is_rule and quotes.holds(own, sentence) and not quotes.is_kept(sentence, notes):
-                    found.append(Found(Note(sentence, evidence=[sentence]), Path("a past conversation")))
-    return importing.new_ones(library, found)[:_MOST_SAID]
+                    found.append(
+                        Found(Note(sentence, evidence=[sentence]), Path("a past conversation"))
+                    )
+    return importing.new_ones(store, found)[:_MOST_SAID]
 
 
-def open_questions(library: Library) -> dict[str, str]:
-    answered = {wording(situation) for note in library.notes.values() for situation in note.when_to_load}
-    return {scene: question for scene, question in QUESTIONS.items() if wording(scene) not in answered}
+def open_questions(store: Store) -> dict[str, str]:
+    answered = {
+        wording(situation) for note in store.notes.values() for situation in note.when_to_load
+    }
+    return {
+        scene: question for scene, question in QUESTIONS.items() if wording(scene) not in answered
+    }
 
 
-def material(library: Library) -> dict[str, Any]:
+def material(store: Store) -> dict[str, Any]:
     """All that the init skill drafts from."""
     drafts = [
-        {"rule": entry.note.one_liner, "from": entry.path.name, "paths": entry.note.paths, "scope": entry.note.scope}
-        for entry in from_files(library)[:_MOST_SHOWN] + from_conversations(library)
+        {
+            "rule": entry.note.one_liner,
+            "from": entry.path.name,
+            "paths": entry.note.paths,
+            "scope": entry.note.scope,
+        }
+        for entry in from_files(store)[:_MOST_SHOWN] + from_conversations(store)
     ]
     gathered = {
         "drafts": [{key: value for key, value in draft.items() if value} for draft in drafts],
-        "questions": [{"scene": scene, "question": question} for scene, question in open_questions(library).items()],
-        "already_known": [note.one_liner for note in library.active()[-_MOST_SHOWN:]],
+        "questions": [
+            {"scene": scene, "question": question}
+            for scene, question in open_questions(store).items()
+        ],
+        "already_known": [note.one_liner for note in store.active()[-_MOST_SHOWN:]],
     }
     return dict(scrub_all(gathered))

@@ -7,14 +7,14 @@ from pydantic import AliasChoices, BaseModel, ConfigDict, Field, ValidationError
 
 from lingxi_hooks.errors import LingxiError
 from lingxi_hooks.files import read_text, write_text
-from lingxi_hooks.gate import agents
 from lingxi_hooks.hosts import HOSTS
-from lingxi_hooks.memory.note import slug
+from lingxi_hooks.learn import agents
 from lingxi_hooks.memory.payload import Line, Lines, Payload, Required, explain
-from lingxi_hooks.memory.secrets import scrub, scrub_all
+from lingxi_hooks.memory.store import Store
 from lingxi_hooks.posix import Lock
-from lingxi_hooks.recall import intents, rank
-from lingxi_hooks.recall.library import Library
+from lingxi_hooks.search import intents, rank
+from lingxi_hooks.secrets import scrub, scrub_all
+from lingxi_hooks.text import slug
 from lingxi_hooks.workflow import taskfile
 from lingxi_hooks.workflow.gaps import gaps
 from lingxi_hooks.workflow.taskfile import TaskText
@@ -29,12 +29,21 @@ class Choice(BaseModel):
     question: Required
     answer: Required = Field(description="The user's own words")
     alternatives: Lines = []
-    rule: Line = Field("", description="Only if the choice holds beyond this task: the rule, in one sentence")
+    rule: Line = Field(
+        "", description="Only if the choice holds beyond this task: the rule, in one sentence"
+    )
     examples: Lines = []
 
     def payload(self) -> Payload:
-        told = {"scene": self.question, "choice": self.answer, "evidence": self.answer, "source": "choice"}
-        return Payload.of_words(self.rule, alternatives=self.alternatives, examples=self.examples, **told)
+        told = {
+            "scene": self.question,
+            "choice": self.answer,
+            "evidence": self.answer,
+            "source": "choice",
+        }
+        return Payload.of_words(
+            self.rule, alternatives=self.alternatives, examples=self.examples, **told
+        )
 
 
 class Task(BaseModel):
@@ -52,22 +61,27 @@ class Task(BaseModel):
     choices: list[Choice] = []
 
 
-def shortlist(library: Library, request: str) -> dict[str, Any]:
+def shortlist(store: Store, request: str) -> dict[str, Any]:
     """The notes for the agent to judge, and the tasks that it might update."""
-    matches = rank.rank(library.index, request, library.place.root, HOSTS)
+    matches = rank.rank(store.index, request, store.place.root, HOSTS)
     rules = [match.rule for match in intents.choose(matches, "task")]
-    rules += rank.shortlist(library.index, matches, HOSTS)
+    rules += rank.shortlist(store.index, matches, HOSTS)
     notes = list({rule.id: intents.describe(rule) for rule in rules}.values())[:12]
-    tasks = sorted(taskfile.existing(library.place).items())[-10:]
-    return {"notes": notes, "tasks": [{"number": n, "path": library.place.relative(str(path))} for n, path in tasks]}
+    tasks = sorted(taskfile.existing(store.place).items())[-10:]
+    return {
+        "notes": notes,
+        "tasks": [{"number": n, "path": store.place.relative(str(path))} for n, path in tasks],
+    }
 
 
-def save(library: Library, data: Any, *, by_agent: bool) -> dict[str, Any]:
-    place = library.place
-    task, text = _validated(library, data)
+def save(store: Store, data: Any, *, by_agent: bool) -> dict[str, Any]:
+    place = store.place
+    task, text = _validated(store, data)
     lasting = [choice.payload() for choice in task.choices if choice.rule]
-    notes = agents.write(library, lasting, by_agent=by_agent) if lasting else []
-    text.parts["memory_applied"] = text["memory_applied"] + [f"{note['id']}: decided in this task." for note in notes]
+    notes = agents.write(store, lasting, by_agent=by_agent) if lasting else []
+    text.parts["memory_applied"] = text["memory_applied"] + [
+        f"{note['id']}: decided in this task." for note in notes
+    ]
     place.prepare()
     with Lock(place.at("locks", "tasks")):
         tasks, name = taskfile.existing(place), f".task.{slug(task.title)}.md"
@@ -79,10 +93,15 @@ def save(library: Library, data: Any, *, by_agent: bool) -> dict[str, Any]:
         number = task.number or next(same, max(tasks, default=0) + 1)
         path = tasks.get(number) or Path(place.in_tree(".lingxi", "tasks", f"{number:03}{name}"))
         write_text(path, taskfile.render(text, read_text(path) if number in tasks else ""))
-    return {"number": number, "path": place.relative(str(path)), "updated": number in tasks, "notes": notes}
+    return {
+        "number": number,
+        "path": place.relative(str(path)),
+        "updated": number in tasks,
+        "notes": notes,
+    }
 
 
-def _validated(library: Library, data: Any) -> tuple[Task, TaskText]:
+def _validated(store: Store, data: Any) -> tuple[Task, TaskText]:
     """Raises with every gap at once, those of form and those of content."""
     faults, data = [], scrub_all(data)
     try:
@@ -90,13 +109,24 @@ def _validated(library: Library, data: Any) -> tuple[Task, TaskText]:
     except ValidationError as error:
         faults.append(explain(error, "task"))
         broken = {fault["loc"][0] for fault in error.errors() if fault["loc"]}
-        task = Task.model_validate({k: v for k, v in data.items() if k not in broken} if broken else {})
-    text = TaskText(task.title, task.model_dump(include={"scope", "non_goals", "constraints", "acceptance_criteria"}))
-    text.parts |= {"goal": [task.goal], "decisions": [f"{c.question} {c.answer}" for c in task.choices]}
-    for name, uses in (("memory_applied", task.memory_applied), ("memory_waived", task.memory_waived)):
+        task = Task.model_validate(
+            {k: v for k, v in data.items() if k not in broken} if broken else {}
+        )
+    text = TaskText(
+        task.title,
+        task.model_dump(include={"scope", "non_goals", "constraints", "acceptance_criteria"}),
+    )
+    text.parts |= {
+        "goal": [task.goal],
+        "decisions": [f"{c.question} {c.answer}" for c in task.choices],
+    }
+    for name, uses in (
+        ("memory_applied", task.memory_applied),
+        ("memory_waived", task.memory_waived),
+    ):
         for use in uses:
             try:
-                note = library.get(use.id)
+                note = store.get(use.id)
             except LingxiError as error:
                 faults.append(f"{name}: {error}")
             else:  # a task is committed, so only the team's notes are quoted
@@ -104,7 +134,7 @@ def _validated(library: Library, data: Any) -> tuple[Task, TaskText]:
                 text.parts.setdefault(name, []).append(f"{note.id}{rule}: {use.how}")
     faults += ["The task needs a `title`."] * (not task.title)
     faults += [gap.text for gap in gaps(text) if gap.severity != "low"]
-    if task.number is not None and task.number not in taskfile.existing(library.place):
+    if task.number is not None and task.number not in taskfile.existing(store.place):
         faults.append(f"There is no task {task.number}. Leave `number` out for a new one.")
     if faults:
         raise LingxiError("\n".join(["Nothing was written. Correct these:", *faults]))

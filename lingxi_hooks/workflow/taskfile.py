@@ -37,7 +37,11 @@ class TaskText:
 def existing(place: Place) -> dict[int, Path]:
     paths = sorted(Path(place.in_tree(".lingxi", "tasks")).glob("*.task.*.md"))
     numbered = ((path.name.partition(".")[0], path) for path in paths)
-    return {int(number): Path(place.in_tree(str(path))) for number, path in numbered if number.isdecimal()}
+    return {
+        int(number): Path(place.in_tree(str(path)))
+        for number, path in numbered
+        if number.isdecimal()
+    }
 
 
 def find(place: Place, name: str) -> Path:
@@ -47,7 +51,9 @@ def find(place: Place, name: str) -> Path:
         matching = [path for path in tasks.values() if path.name == Path(name).name]
         return matching[0] if matching else Path(place.in_tree(str(Path(name).absolute())))
     if (number := int(name) if name else max(tasks, default=0)) not in tasks:
-        raise LingxiError(f"There is no task {name}".strip() + ". Make one with the task skill, or `lingxi task`.")
+        raise LingxiError(
+            f"There is no task {name}".strip() + ". Make one with the task skill, or `lingxi task`."
+        )
     return tasks[number]
 
 
@@ -80,4 +86,6 @@ def render(task: TaskText, original: str = "") -> str:
     if title := next((section for section in theirs if section.level == 1), None):
         sections[0].body = title.body
     before = [section for section in theirs if not section.level]
-    return markdown.join_sections(before + sections + [s for s in theirs if s.level and s is not title])
+    return markdown.join_sections(
+        before + sections + [s for s in theirs if s.level and s is not title]
+    )

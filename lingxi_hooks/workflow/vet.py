@@ -8,9 +8,9 @@ from pydantic import BaseModel, ValidationError
 from lingxi_hooks.errors import LingxiError
 from lingxi_hooks.hosts import HOSTS
 from lingxi_hooks.memory.payload import Required, explain
-from lingxi_hooks.memory.secrets import scrub_all
-from lingxi_hooks.recall import intents, rank
-from lingxi_hooks.recall.library import Library
+from lingxi_hooks.memory.store import Store
+from lingxi_hooks.search import intents, rank
+from lingxi_hooks.secrets import scrub_all
 from lingxi_hooks.workflow import taskfile
 from lingxi_hooks.workflow.gaps import Gap, Severity, gaps
 from lingxi_hooks.workflow.taskfile import TaskText
@@ -29,26 +29,29 @@ class Judgment(BaseModel):
     findings: list[Gap] = []
 
 
-def vet(library: Library, name: str = "", judged: Any = None) -> dict[str, Any]:
-    path = taskfile.find(library.place, name)
+def vet(store: Store, name: str = "", judged: Any = None) -> dict[str, Any]:
+    path = taskfile.find(store.place, name)
     task = taskfile.read(path)
     try:
         judgment = Judgment.model_validate(judged or {})
     except ValidationError as error:
         raise LingxiError(f"Correct these:\n{explain(error, 'judgment')}") from None
-    findings, rulings = gaps(task) + judgment.findings, {library.get(r.id).id: r for r in judgment.notes}
+    findings, rulings = (
+        gaps(task) + judgment.findings,
+        {store.get(r.id).id: r for r in judgment.notes},
+    )
     for note_id, ruling in rulings.items():
         if ruling.material:
-            text = f'{note_id} ("{library.get(note_id).one_liner}") is neither applied nor waived: {ruling.reason}'
+            text = f'{note_id} ("{store.get(note_id).one_liner}") is neither applied nor waived: {ruling.reason}'
             findings.append(Gap(severity="high", kind="memory", text=text, note=note_id))
-    unjudged = [match for match in _unapplied(library, task) if match.rule.id not in rulings]
-    for match in rank.choose(library.index, unjudged):
+    unjudged = [match for match in _unapplied(store, task) if match.rule.id not in rulings]
+    for match in rank.choose(store.index, unjudged):
         text = f'{match.rule.id} ("{match.rule.text}") very likely applies. Apply it, waive it, or judge it.'
         findings.append(Gap(severity="medium", kind="memory", text=text, note=match.rule.id))
     findings.sort(key=lambda gap: get_args(Severity).index(gap.severity))
     ready = all(gap.severity == "low" for gap in findings)
     return {
-        "task": library.place.relative(str(path)),
+        "task": store.place.relative(str(path)),
         "ready": ready,
         "verdict": "ready" if ready else "not ready",
         "findings": scrub_all([gap.model_dump() for gap in findings]),
@@ -57,7 +60,7 @@ def vet(library: Library, name: str = "", judged: Any = None) -> dict[str, Any]:
     }
 
 
-def _unapplied(library: Library, task: TaskText) -> list[rank.Match]:
+def _unapplied(store: Store, task: TaskText) -> list[rank.Match]:
     """The relevant notes that the task does not name. Each line is a request of its own."""
     lines = [
         f"{task.title}. {' '.join(task['goal'])}",
@@ -65,9 +68,19 @@ def _unapplied(library: Library, task: TaskText) -> list[rank.Match]:
         *task["constraints"],
         *task["acceptance_criteria"],
     ]
-    named = set(re.findall(r"[\w.-]*\w", " ".join(task["memory_applied"] + task["memory_waived"]).casefold()))
-    found = [match for line in lines[:60] for match in rank.rank(library.index, line, library.place.root, HOSTS)]
+    named = set(
+        re.findall(
+            r"[\w.-]*\w", " ".join(task["memory_applied"] + task["memory_waived"]).casefold()
+        )
+    )
+    found = [
+        match
+        for line in lines[:60]
+        for match in rank.rank(store.index, line, store.place.root, HOSTS)
+    ]
     best = {match.rule.id: match for match in sorted(found, key=lambda match: match.score)}
-    matches = sorted((m for name, m in best.items() if name.casefold() not in named), key=lambda m: -m.score)
+    matches = sorted(
+        (m for name, m in best.items() if name.casefold() not in named), key=lambda m: -m.score
+    )
     favoured = intents.choose(matches, "vet")
     return (favoured + [match for match in matches if match not in favoured])[:_MOST_NOTES]

@@ -5,9 +5,14 @@ import pytest
 
 THEIRS = {
     ".claude/settings.local.json": json.dumps(
-        {"permissions": {"allow": ["Bash(ls)"]}, "hooks": {"SessionStart": [{"hooks": [{"command": "echo hi"}]}]}}
+        {
+            "permissions": {"allow": ["Bash(ls)"]},
+            "hooks": {"SessionStart": [{"hooks": [{"command": "echo hi"}]}]},
+        }
     ),
-    ".codex/hooks.json": json.dumps({"hooks": {"Stop": [{"hooks": [{"type": "command", "command": "true"}]}]}}),
+    ".codex/hooks.json": json.dumps(
+        {"hooks": {"Stop": [{"hooks": [{"type": "command", "command": "true"}]}]}}
+    ),
     ".codex/config.toml": '# mine\nmodel = "x"\n\n[mcp_servers.other]\ncommand = "y"\n',
     ".mcp.json": json.dumps({"mcpServers": {"other": {"command": "y"}}}),
     ".claude/skills/remember/SKILL.md": "my own skill",
@@ -15,12 +20,19 @@ THEIRS = {
 
 
 def tree(folder):
-    files = (path for path in folder.rglob("*") if path.is_file() and not {".git", ".lingxi"} & set(path.parts))
+    files = (
+        path
+        for path in folder.rglob("*")
+        if path.is_file() and not {".git", ".lingxi"} & set(path.parts)
+    )
     return {str(path.relative_to(folder)): path.read_text() for path in files}
 
 
 def parsed(files):
-    return {name: json.loads(text) if name.endswith(".json") else text.strip() for name, text in files.items()}
+    return {
+        name: json.loads(text) if name.endswith(".json") else text.strip()
+        for name, text in files.items()
+    }
 
 
 @pytest.mark.parametrize("existing", [{}, THEIRS], ids=["bare", "configured"])
@@ -59,7 +71,9 @@ def test_the_codex_hook_names_no_machine_and_is_silent_without_lingxi(world):
     text = (world.repo / ".codex/hooks.json").read_text()
     command = json.loads(text)["hooks"]["UserPromptSubmit"][0]["hooks"][0]["command"]
 
-    done = subprocess.run(["bash", "-c", command], env=world.env | {"HOME": str(world.folder)}, capture_output=True)
+    done = subprocess.run(
+        ["bash", "-c", command], env=world.env | {"HOME": str(world.folder)}, capture_output=True
+    )
 
     assert command == '"${LINGXI_HOME:-$HOME/.lingxi}/bin/lingxi-hook" codex 2>/dev/null || true'
     assert (done.returncode, done.stdout, done.stderr) == (0, b"", b"")
@@ -74,4 +88,7 @@ def test_doctor_names_the_trust_step_until_a_hook_has_fired(world):
 
 
 def test_an_inherited_key_is_named_as_the_payer(world):
-    assert "overrides a Claude subscription" in world.cli("status", env={"ANTHROPIC_API_KEY": "dummy"}).out
+    assert (
+        "overrides a Claude subscription"
+        in world.cli("status", env={"ANTHROPIC_API_KEY": "dummy"}).out
+    )

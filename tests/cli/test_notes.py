@@ -11,10 +11,18 @@ def test_remember_keeps_the_words_and_merges_a_restatement(world):
     world.cli("remember", "use  UV, not pip.", "--path", "tools/**")
 
     (note,) = world.notes()
-    assert (note["id"], note["one_liner"], note["evidence"]) == (first["id"], "Use uv, not pip", ["Use uv, not pip"])
+    assert (note["id"], note["one_liner"], note["evidence"]) == (
+        first["id"],
+        "Use uv, not pip",
+        ["Use uv, not pip"],
+    )
     assert (note["confidence"], note["paths"]) == (0.95, ["tools/**"])
     assert note["id"] in (world.repo / ".lingxi/memory/INDEX.md").read_text()
-    assert [record["op"] for record in world.cli("log", "--json").json] == ["create", "merge", "edit"]
+    assert [record["op"] for record in world.cli("log", "--json").json] == [
+        "create",
+        "merge",
+        "edit",
+    ]
 
 
 @pytest.mark.parametrize(
@@ -44,7 +52,11 @@ def test_outside_git_the_state_is_in_the_home(world):
 
 
 def test_invalid_payloads_get_all_their_errors_at_once(world):
-    payloads = [MONEY.payload(), {"scene": "x", "source": "dream"}, MONEY.payload(kind="whim", confidence=7)]
+    payloads = [
+        MONEY.payload(),
+        {"scene": "x", "source": "dream"},
+        MONEY.payload(kind="whim", confidence=7),
+    ]
 
     errors = world.cli("write", "--payloads", "-", stdin=json.dumps(payloads), code=1).err
 
@@ -55,15 +67,30 @@ def test_invalid_payloads_get_all_their_errors_at_once(world):
 
 def test_other_names_in_a_payload_are_read(world):
     world.write(
-        MONEY.payload(principles=["float"], suggested_storage_kind="constraint", content_type="domain_knowledge")
+        MONEY.payload(
+            principles=["float"],
+            suggested_storage_kind="constraint",
+            content_type="domain_knowledge",
+        )
     )
 
     (note,) = world.notes()
-    assert (note["alternatives"], note["kind"], note["content_type"]) == (["float"], "constraint", "domain")
-    assert set(world.cli("write", "--schema").json["required"]) == {"scene", "choice", "one_liner", "source"}
+    assert (note["alternatives"], note["kind"], note["content_type"]) == (
+        ["float"],
+        "constraint",
+        "domain",
+    )
+    assert set(world.cli("write", "--schema").json["required"]) == {
+        "scene",
+        "choice",
+        "one_liner",
+        "source",
+    }
 
 
-@pytest.mark.parametrize(("action", "left"), [("supersede", PYTEST.rule), ("merge_into_existing", NOSE.rule)])
+@pytest.mark.parametrize(
+    ("action", "left"), [("supersede", PYTEST.rule), ("merge_into_existing", NOSE.rule)]
+)
 def test_the_reply_lists_neighbours_and_a_second_write_settles_it(world, action, left):
     world.write(NOSE.payload())
     (reply,) = world.write(PYTEST.payload())
@@ -102,7 +129,9 @@ def test_why_edit_and_forget_show_in_the_next_prompt(world):
 def test_a_broken_edit_keeps_both_the_note_and_the_draft(world):
     (note,) = world.write(MONEY.payload())
 
-    result = world.cli("edit", note["id"], env={"EDITOR": "perl -pi -e 's/^source.*/status: gone/'"}, code=1)
+    result = world.cli(
+        "edit", note["id"], env={"EDITOR": "perl -pi -e 's/^source.*/status: gone/'"}, code=1
+    )
 
     assert "status" in result.err
     assert MONEY.rule in world.cli("show", note["id"]).out
@@ -112,7 +141,8 @@ def test_a_broken_edit_keeps_both_the_note_and_the_draft(world):
 def test_simultaneous_writers_lose_and_double_nothing(world):
     commands = [["lingxi", "remember", f"Rule number {number % 4} holds"] for number in range(8)]
     writers = [
-        subprocess.Popen(command, cwd=world.repo, env=world.env, stdout=subprocess.DEVNULL) for command in commands
+        subprocess.Popen(command, cwd=world.repo, env=world.env, stdout=subprocess.DEVNULL)
+        for command in commands
     ]
 
     assert [writer.wait() for writer in writers] == [0] * 8

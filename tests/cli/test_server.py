@@ -8,8 +8,8 @@ import pytest
 from mcp import Client
 from mcp.types import ElicitResult
 
-from lingxi_hooks.ask.questions import Questions
 from lingxi_hooks.cli.server import server
+from lingxi_hooks.review.questions import Questions
 from tests.support.teacher import MONEY, RELATED
 from tests.support.world import until
 
@@ -27,7 +27,9 @@ def call(name, client=None, **arguments):
             return await session.call_tool(name, arguments)
 
     result = asyncio.run(run())
-    return {"error": result.content[0].text} if result.is_error else json.loads(result.content[0].text)
+    return (
+        {"error": result.content[0].text} if result.is_error else json.loads(result.content[0].text)
+    )
 
 
 def test_recall_and_briefs_respect_recipients_and_scope(world):
@@ -36,17 +38,33 @@ def test_recall_and_briefs_respect_recipients_and_scope(world):
     def found(**arguments):
         return len(call("recall_taste", question=RELATED, **arguments)["notes"])
 
-    assert [found(recipient="Codex"), found(recipient="claude"), found(recipient="codex", scope="share")] == [1, 0, 0]
-    assert [MONEY.rule in call("get_coaching_brief", recipient=name)["brief"] for name in ("codex", "claude")] == [
+    assert [
+        found(recipient="Codex"),
+        found(recipient="claude"),
+        found(recipient="codex", scope="share"),
+    ] == [1, 0, 0]
+    assert [
+        MONEY.rule in call("get_coaching_brief", recipient=name)["brief"]
+        for name in ("codex", "claude")
+    ] == [
         True,
         False,
     ]
 
 
 def test_what_an_agent_records_without_the_users_words_waits(world):
-    assert call("record_taste", question="Which queue?", answer="Redis for everything")["action"] == "waiting"
+    assert (
+        call("record_taste", question="Which queue?", answer="Redis for everything")["action"]
+        == "waiting"
+    )
     world.brief("keep all queues in Postgres")
-    call("record_taste", question="Which queue?", answer="all queues in Postgres", recipient="claude", tags=["infra"])
+    call(
+        "record_taste",
+        question="Which queue?",
+        answer="all queues in Postgres",
+        recipient="claude",
+        tags=["infra"],
+    )
 
     assert [(n["one_liner"], n["recipients"], n["tags"]) for n in world.notes()] == [
         ("Which queue? all queues in Postgres", ["claude"], ["infra"])
@@ -65,11 +83,20 @@ def test_a_question_goes_by_elicitation_once_and_a_lasting_answer_becomes_a_note
         shown.append(params.message)
         return ElicitResult(action="accept", content={"answer": "2", "lasting": True})
 
-    first, second = (call("ask_operator", {"elicitation_callback": dialog, "mode": mode}, **QUESTION) for _ in range(2))
+    first, second = (
+        call("ask_operator", {"elicitation_callback": dialog, "mode": mode}, **QUESTION)
+        for _ in range(2)
+    )
 
-    assert (first["status"], first["answer"], second["status"]) == ("answered", "Postgres", "earlier_decision")
+    assert (first["status"], first["answer"], second["status"]) == (
+        "answered",
+        "Postgres",
+        "earlier_decision",
+    )
     assert shown == ["Which queue should the mailer use?\n1. Redis\n2. Postgres"]
-    assert [(note["source"], note["alternatives"]) for note in world.notes()] == [("choice", ["Redis"])]
+    assert [(note["source"], note["alternatives"]) for note in world.notes()] == [
+        ("choice", ["Redis"])
+    ]
 
 
 def test_a_question_that_times_out_stays_open_and_its_answer_is_recalled(world):
@@ -105,5 +132,8 @@ def test_an_answer_does_not_settle_a_question_that_differs_in_one_word(world):
     call("ask_operator", question=question.format("staging"))
     world.cli("answer", "yes")
 
-    statuses = [call("ask_operator", question=question.format(name))["status"] for name in ("staging", "production")]
+    statuses = [
+        call("ask_operator", question=question.format(name))["status"]
+        for name in ("staging", "production")
+    ]
     assert statuses == ["earlier_decision", "timeout"]

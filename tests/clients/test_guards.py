@@ -27,7 +27,11 @@ def test_a_correction_becomes_a_check_that_blocks_in_the_other_client(world, cli
 
     _, denied, _ = clients.talk(host, "write it", script=script, flags=MAY_EDIT[host])
 
-    assert ("breaks a rule" in denied, MONEY.rule in denied, item["id"] in denied) == (True, True, True)
+    assert ("breaks a rule" in denied, MONEY.rule in denied, item["id"] in denied) == (
+        True,
+        True,
+        True,
+    )
     assert (existed, path.read_text()) == ([False], "x = int(y)\n")
 
 
@@ -36,8 +40,17 @@ def test_an_unmet_obligation_continues_the_turn_exactly_once(world, clients, hos
     world.configure(backend="none")
     world.cli("remember", "Run the zorb tests", "--require-command", "^false zorb")
 
-    unmet = clients.talk(host, "write it", script=[create(host, world.repo / "a.py", "x")], flags=MAY_EDIT[host])
+    unmet = clients.talk(
+        host, "write it", script=[create(host, world.repo / "a.py", "x")], flags=MAY_EDIT[host]
+    )
     script = [create(host, world.repo / "b.py", "x"), shell(host, "false zorb")]
     met = clients.talk(host, "write it", script=script, flags=MAY_EDIT[host])
 
-    assert ["No command matching" in request for request in unmet + met] == [False, False, True, False, False, False]
+    assert ["No command matching" in request for request in unmet + met] == [
+        False,
+        False,
+        True,
+        False,
+        False,
+        False,
+    ]

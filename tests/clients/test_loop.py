@@ -16,15 +16,23 @@ def test_a_correction_in_one_client_reaches_the_other(world, clients, api, host,
     world.configure(capture_scripted=True)
     world.file("src/app.py", "")
     world.commit()
-    cwd = world.worktree() if where == "worktree" else world.repo / ("src" if where == "subdirectory" else "")
+    cwd = (
+        world.worktree()
+        if where == "worktree"
+        else world.repo / ("src" if where == "subdirectory" else "")
+    )
 
     clients.talk(host, f"stop. {MONEY.quote}", cwd=cwd)
     assert not api.own
     (unrelated,) = clients.talk(OTHER[host], UNRELATED, cwd=cwd)
     assert api.purposes == ["extract", "adjudicate"]
-    assert ("messages" in api.own_bodies[0]) == (host == "claude"), "the text goes to the host that held it"
+    assert ("messages" in api.own_bodies[0]) == (host == "claude"), (
+        "the text goes to the host that held it"
+    )
 
-    requests = clients.talk(OTHER[host], UNRELATED, RELATED, "the invoice total is off by a penny", cwd=cwd)
+    requests = clients.talk(
+        OTHER[host], UNRELATED, RELATED, "the invoice total is off by a penny", cwd=cwd
+    )
     assert [text.count(MONEY.rule) for text in (unrelated, *requests)] == [0, 0, 1, 1]
     assert world.git("status", "--porcelain", cwd=cwd) == ""
     assert not world.errors()
@@ -39,12 +47,16 @@ def test_remember_stores_a_note_through_mcp(world, clients, host, folder):
         launcher = world.home / ".lingxi/bin/lingxi"
         launcher.write_text(launcher.read_text().replace("exec", "sleep 2; exec", 1))
 
-    first, second = clients.talk(host, skill(host, "remember", MONEY.quote), script=script, cwd=world.repo / folder)
+    first, second = clients.talk(
+        host, skill(host, "remember", MONEY.quote), script=script, cwd=world.repo / folder
+    )
 
     assert "copied letter for letter" in first
     assert "created" in second.removeprefix(first)
     clients.talk(host, "hello")
-    assert [(note["one_liner"], note["scope"]) for note in world.notes("--all")] == [(MONEY.rule, "project")]
+    assert [(note["one_liner"], note["scope"]) for note in world.notes("--all")] == [
+        (MONEY.rule, "project")
+    ]
 
 
 @pytest.mark.parametrize("folder", ["", "src"])

@@ -33,7 +33,9 @@ def test_the_second_look_arrives_with_a_later_request_of_the_same_turn(world, cl
 
 
 @pytest.mark.skipif(not os.path.isdir("/proc"), reason="processes are found through /proc")
-def test_a_second_look_that_hangs_leaves_no_process_when_the_client_exits(world, clients, api, host):
+def test_a_second_look_that_hangs_leaves_no_process_when_the_client_exits(
+    world, clients, api, host
+):
     clients.install_hooks("--second-look")
     over = threading.Event()
     api.model = lambda *request: over.wait(60) and "late"

@@ -8,9 +8,9 @@ import threading
 import pytest
 
 from lingxi_hooks import __version__
-from lingxi_hooks.ask.questions import Questions
 from lingxi_hooks.hosts import registration
 from lingxi_hooks.hosts.launcher import mcp_command_for_codex
+from lingxi_hooks.review.questions import Questions
 from tests.support.clients import shell, skill, tool
 from tests.support.teacher import MONEY, RELATED, UTC
 from tests.support.world import SOURCE, until
@@ -43,14 +43,23 @@ def install_awaited(world):
 def test_task_then_vet(world, clients, host, src):
     world.cli("install")
     ruling = {"notes": [{"id": "MEM-MONEY", "material": True, "reason": "no unit"}]}
-    script = [tool(host, "task_notes", request=RELATED), tool(host, "task_write", task=TASK), "done"]
+    script = [
+        tool(host, "task_notes", request=RELATED),
+        tool(host, "task_write", task=TASK),
+        "done",
+    ]
     script += [tool(host, "vet"), tool(host, "vet", judgment=ruling)]
 
-    requests = clients.talk(host, skill(host, "task", RELATED), skill(host, "vet"), script=script, cwd=src)
+    requests = clients.talk(
+        host, skill(host, "task", RELATED), skill(host, "vet"), script=script, cwd=src
+    )
 
     assert ("Write a task" in requests[0], MONEY.rule in requests[1]) == (True, True)
     assert "001.task.order-discounts.md" in requests[2]
-    assert ("Vet a task" in requests[3], "neither applied nor waived: no unit" in requests[-1]) == (True, True)
+    assert ("Vet a task" in requests[3], "neither applied nor waived: no unit" in requests[-1]) == (
+        True,
+        True,
+    )
 
 
 def test_init_then_inbox(world, clients, host, src):
@@ -65,11 +74,20 @@ def test_init_then_inbox(world, clients, host, src):
     requests = clients.talk(host, skill(host, "lingxi-init"), "yes", script=script, cwd=src)
     assert ("Start the memory" in requests[0], UTC.rule in requests[1]) == (True, True)
 
-    script = [tool(host, "inbox"), "Which?", tool(host, "inbox_decide", id=waiting["id"], decision="keep")]
+    script = [
+        tool(host, "inbox"),
+        "Which?",
+        tool(host, "inbox_decide", id=waiting["id"], decision="keep"),
+    ]
     clients.talk(host, skill(host, "inbox"), "keep it", script=script, cwd=src)
     assert len(world.notes()) == 2, "the decision needs the user's approval"
     clients.talk(
-        host, skill(host, "inbox"), "keep it", script=script, cwd=src, flags=approving(world, host, "inbox_decide")
+        host,
+        skill(host, "inbox"),
+        "keep it",
+        script=script,
+        cwd=src,
+        flags=approving(world, host, "inbox_decide"),
     )
 
     assert {(note["one_liner"], note["scope"]) for note in world.notes()} == {
@@ -94,7 +112,9 @@ def test_the_skills_commands(world, clients, host, src):
     last = clients.talk(host, *turns, script=script, cwd=src)[-1]
 
     written = "002.task.second.md" if host == "claude" else "use the lingxi MCP tools"
-    assert all(part in last for part in (MONEY.rule, written, "very likely applies", "again and again"))
+    assert all(
+        part in last for part in (MONEY.rule, written, "very likely applies", "again and again")
+    )
 
 
 def test_the_taste_tools(world, clients, host, src):
@@ -116,7 +136,9 @@ def test_the_taste_tools(world, clients, host, src):
 
     requests = clients.talk(host, "hello", script=script, cwd=src, flags=flags)
 
-    for request, part in zip(requests[1:], (MONEY.rule, "Only for", "waiting", "answered"), strict=True):
+    for request, part in zip(
+        requests[1:], (MONEY.rule, "Only for", "waiting", "answered"), strict=True
+    ):
         assert part in request
     assert Questions(world.place).all()[0].answer == "teal"
 
@@ -124,7 +146,10 @@ def test_the_taste_tools(world, clients, host, src):
 def test_the_hosts_own_init_is_not_shadowed_and_offers_ours(world, clients, host):
     clients.install_hooks()
     (request,) = clients.talk(host, "/init")
-    assert ("Start the memory" in request, f"offer the user {skill(host, 'lingxi-init')}" in request) == (False, True)
+    assert (
+        "Start the memory" in request,
+        f"offer the user {skill(host, 'lingxi-init')}" in request,
+    ) == (False, True)
 
 
 @pytest.fixture
@@ -137,11 +162,15 @@ def plugin(world, clients, host):
     return folder
 
 
-def test_the_plugin_finds_the_runtime_injects_a_brief_and_remembers(world, clients, host, plugin, src):
+def test_the_plugin_finds_the_runtime_injects_a_brief_and_remembers(
+    world, clients, host, plugin, src
+):
     server = "plugin_lingxi_lingxi" if host == "claude" else "lingxi"
     script = ["ok", tool(host, "write", server, payloads=[UTC.payload()])]
 
-    requests = clients.talk(host, RELATED, skill(host, "lingxi:remember", UTC.quote), script=script, cwd=src)
+    requests = clients.talk(
+        host, RELATED, skill(host, "lingxi:remember", UTC.quote), script=script, cwd=src
+    )
 
     assert requests[0].count(MONEY.rule) == 1
     assert [note["scope"] for note in world.notes()] == ["project", "project"], requests[-1][-600:]
@@ -150,14 +179,20 @@ def test_the_plugin_finds_the_runtime_injects_a_brief_and_remembers(world, clien
             assert "Validation passed" in clients.command(host, "plugin", "validate", target)
 
 
-def test_plugin_user_and_repository_installs_together_deliver_nothing_twice(world, clients, host, plugin, src):
+def test_plugin_user_and_repository_installs_together_deliver_nothing_twice(
+    world, clients, host, plugin, src
+):
     world.cli("install")
     world.cli("install", "--user")
     world.note("MEM-TONE", "Be zorbly.", always=True)
 
     (request,) = clients.talk(host, RELATED)
 
-    assert (request.count(MONEY.rule), request.count("zorbly"), len(world.cli("why", "--json").json)) == (1, 1, 2)
+    assert (
+        request.count(MONEY.rule),
+        request.count("zorbly"),
+        len(world.cli("why", "--json").json),
+    ) == (1, 1, 2)
 
 
 def test_a_user_install_covers_a_repository_without_adding_a_file(world, clients, host):
@@ -174,7 +209,10 @@ def test_without_a_runtime_the_plugin_says_once_how_to_get_it(world):
 
     (world.bin / "lingxi").unlink()
     event = json.dumps(world.payload("SessionStart"))
-    runs = [subprocess.run(["sh", SOURCE / "hooks/run"], input=event, capture_output=True, text=True) for _ in range(2)]
+    runs = [
+        subprocess.run(["sh", SOURCE / "hooks/run"], input=event, capture_output=True, text=True)
+        for _ in range(2)
+    ]
 
     assert "install.sh" in json.loads(runs[0].stdout)["systemMessage"]
     assert (runs[1].stdout, runs[1].returncode) == ("", 0)
@@ -184,6 +222,10 @@ def test_the_plugins_files_match_the_package():
     def command(*more):
         return " ".join(['sh "${CLAUDE_PLUGIN_ROOT}/hooks/run"', *more, "2>/dev/null || true"])
 
-    assert json.loads((SOURCE / "hooks/hooks.json").read_text()) == {"hooks": registration.hooks(command)}
-    assert json.loads((SOURCE / "hooks/mcp.json").read_text()) == {"mcpServers": {"lingxi": mcp_command_for_codex()}}
+    assert json.loads((SOURCE / "hooks/hooks.json").read_text()) == {
+        "hooks": registration.hooks(command)
+    }
+    assert json.loads((SOURCE / "hooks/mcp.json").read_text()) == {
+        "mcpServers": {"lingxi": mcp_command_for_codex()}
+    }
     assert json.loads((SOURCE / ".claude-plugin/plugin.json").read_text())["version"] == __version__

@@ -10,10 +10,17 @@ def other(world):
 
 
 def test_jsonl_is_lossless(world, other):
-    (old, *_) = world.write(NOSE.payload(), MONEY.payload(scope="share", paths=["a/**"]), UTC.payload(scope="personal"))
-    world.write(PYTEST.payload(action="supersede", target=old["id"], rationale="One.\n\n# Two", recipients="codex"))
+    (old, *_) = world.write(
+        NOSE.payload(), MONEY.payload(scope="share", paths=["a/**"]), UTC.payload(scope="personal")
+    )
+    world.write(
+        PYTEST.payload(
+            action="supersede", target=old["id"], rationale="One.\n\n# Two", recipients="codex"
+        )
+    )
     world.file(
-        ".lingxi/memory/project/x.md", "---\nowner: me\nupdated_at: 2026-01-01\n---\n金额用分。\n\n# Links\n\nhere"
+        ".lingxi/memory/project/x.md",
+        "---\nowner: me\nupdated_at: 2026-01-01\n---\n金额用分。\n\n# Links\n\nhere",
     )
     exported = world.cli("export", "--format", "jsonl").out
 
@@ -25,7 +32,12 @@ def test_jsonl_is_lossless(world, other):
 
 
 def test_taste_files_round_trip_and_a_large_category_gets_its_own(world, other):
-    world.write(*(MONEY.payload(one_liner=f"Rule {n}.", category="Code Style", confidence=0.9) for n in range(6)))
+    world.write(
+        *(
+            MONEY.payload(one_liner=f"Rule {n}.", category="Code Style", confidence=0.9)
+            for n in range(6)
+        )
+    )
     world.write(UTC.payload(category="time"), PYTEST.payload(scope="personal"))
     world.cli("export", "--format", "taste")
     folder = world.repo / ".commandcode/taste"
@@ -61,7 +73,10 @@ def test_the_agents_md_section_is_managed_and_not_sent_or_imported_again(world):
         1,
         False,
     )
-    assert (world.brief(RELATED, host="codex"), bool(world.brief(RELATED, session="s2"))) == ("", True)
+    assert (world.brief(RELATED, host="codex"), bool(world.brief(RELATED, session="s2"))) == (
+        "",
+        True,
+    )
     assert "No rules" in world.cli("import", path).out
 
 

@@ -126,12 +126,16 @@ def test_editor_rules_keep_their_globs(world, name, front, paths):
 
 
 def test_taste_files(world):
-    world.file(".commandcode/taste/taste.md", TASTE + "\n## cli\nSee [cli/taste.md](cli/taste.md)\n")
+    world.file(
+        ".commandcode/taste/taste.md", TASTE + "\n## cli\nSee [cli/taste.md](cli/taste.md)\n"
+    )
     world.file(".commandcode/taste/cli/taste.md", "- Use typer. Confidence: 1.0\n")
 
     said = world.cli("import", ".commandcode/taste/taste.md", "--yes").out
 
-    assert {(note["one_liner"], note["category"], note["confidence"]) for note in world.notes()} == {
+    assert {
+        (note["one_liner"], note["category"], note["confidence"]) for note in world.notes()
+    } == {
         ("Use Playwright for E2E tests.", "Testing", 0.9),
         ("Mock little.", "Testing", 0.6),
         ("Use typer.", "cli", 1.0),
@@ -193,9 +197,9 @@ def test_a_rule_is_not_sent_to_a_host_that_reads_it_by_itself(world):
     world.file("CLAUDE.md", CLAUDE_MD)
     assert "--slim" in world.cli("import", "CLAUDE.md", "--yes").out
     prompts = ("store money as cents", "log the request bodies")
-    assert [(bool(world.brief(p)), bool(world.brief(p, host="codex", session="c"))) for p in prompts] == [
-        (False, True)
-    ] * 2
+    assert [
+        (bool(world.brief(p)), bool(world.brief(p, host="codex", session="c"))) for p in prompts
+    ] == [(False, True)] * 2
 
     world.cli("import", "CLAUDE.md", "--slim")
 

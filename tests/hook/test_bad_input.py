@@ -20,17 +20,30 @@ def _money(world):
 
 
 def ask(world, session="s1"):
-    return context_of(world.fire(world.payload("UserPromptSubmit", prompt=RELATED, session=session)))
+    return context_of(
+        world.fire(world.payload("UserPromptSubmit", prompt=RELATED, session=session))
+    )
 
 
 @pytest.mark.parametrize(
     "data",
-    [b"", b"{", b"[]", b"null", b"\xff\xfe", b"[" * 100_000, b" " * 17_000_000, b'{"hook_event_name": 7}'],
+    [
+        b"",
+        b"{",
+        b"[]",
+        b"null",
+        b"\xff\xfe",
+        b"[" * 100_000,
+        b" " * 17_000_000,
+        b'{"hook_event_name": 7}',
+    ],
     ids=lambda data: f"{data[:8]!r}-{len(data)}",
 )
 def test_a_broken_payload_exits_0_in_silence_even_without_the_shell_guard(world, data):
     script = hook_script(world.place.home)
-    done = subprocess.run([script, "--unknown"], input=data, capture_output=True, cwd=world.repo, env=world.env)
+    done = subprocess.run(
+        [script, "--unknown"], input=data, capture_output=True, cwd=world.repo, env=world.env
+    )
     assert (done.returncode, done.stdout, done.stderr) == (0, b"", b"")
 
 
@@ -63,13 +76,13 @@ def test_a_corrupt_ledger_is_started_anew(world):
 
 
 def test_a_read_only_store_still_delivers_and_doctor_names_it(world):
-    if subprocess.run(["sh", "-c", "unshare -rm true"], env=world.env, capture_output=True).returncode:
+    if subprocess.run(
+        ["sh", "-c", "unshare -rm true"], env=world.env, capture_output=True
+    ).returncode:
         pytest.skip("no mount namespace can be made here")
     world.note("MEM-1", "Changed: " + MONEY.rule, MONEY.examples)
     state = shlex.quote(str(world.state))
-    script = (
-        f"mount --bind {state} {state} && mount -o remount,bind,ro {state} && ({hook_command('claude')}; lingxi doctor)"
-    )
+    script = f"mount --bind {state} {state} && mount -o remount,bind,ro {state} && ({hook_command('claude')}; lingxi doctor)"
 
     done = subprocess.run(
         ["unshare", "-rm", "sh", "-c", script],
@@ -95,8 +108,18 @@ def test_the_usual_path_imports_only_cheap_parts_of_the_standard_library(world):
     script.write_text(script.read_text().replace(" -IS ", " -IS -X importtime "))
 
     for event in ("UserPromptSubmit", "SessionStart", "PreToolUse", "PostToolUse", "Stop"):
-        data = json.dumps(world.payload(event, prompt=RELATED, tool_name="Bash", tool_input={"command": "ls"}))
+        data = json.dumps(
+            world.payload(event, prompt=RELATED, tool_name="Bash", tool_input={"command": "ls"})
+        )
         done = subprocess.run([script], input=data, capture_output=True, text=True, env=world.env)
         imported = {line.rpartition("|")[2].strip() for line in done.stderr.splitlines()}
         assert "sqlite3" in imported
-        assert not imported & {"typing", "pathlib", "dataclasses", "subprocess", "pydantic", "tomllib", "hashlib"}
+        assert not imported & {
+            "typing",
+            "pathlib",
+            "dataclasses",
+            "subprocess",
+            "pydantic",
+            "tomllib",
+            "hashlib",
+        }

@@ -56,7 +56,10 @@ def test_answers_come_with_their_question_and_options():
 
 
 def test_summaries_notifications_and_canned_prompts_are_no_turns():
-    assert not any("<" in text or "continued" in text for text in said(SAMPLES / "claude/tools-tasks-compact.jsonl"))
+    assert not any(
+        "<" in text or "continued" in text
+        for text in said(SAMPLES / "claude/tools-tasks-compact.jsonl")
+    )
     assert said(SAMPLES / "codex/rollout-tui-skill-init-compact.jsonl") == [
         "Always store money as integer cents.",
         "never use floats",
@@ -66,7 +69,11 @@ def test_summaries_notifications_and_canned_prompts_are_no_turns():
 
 def test_codex_exec_is_scripted_and_names_edited_files():
     turns = read(SAMPLES / "codex/rollout-exec-resume-tools-skill.jsonl").turns
-    assert [(turn.scripted, turn.edited) for turn in turns] == [(True, []), (True, ["src/money.py"]), (True, [])]
+    assert [(turn.scripted, turn.edited) for turn in turns] == [
+        (True, []),
+        (True, ["src/money.py"]),
+        (True, []),
+    ]
 
 
 @pytest.mark.parametrize("name", ["claude/subagent.jsonl", "codex/rollout-subagent.jsonl"])
@@ -75,8 +82,12 @@ def test_subagents_are_recognised(name):
 
 
 def test_a_fork_repeats_its_parents_turn_ids():
-    parent, fork = (read(SAMPLES / f"claude/{name}.jsonl").turns for name in ("cleared-resumed", "forked"))
-    assert [turn.text for turn in fork if turn.id not in {turn.id for turn in parent}] == ["carry on --fork"]
+    parent, fork = (
+        read(SAMPLES / f"claude/{name}.jsonl").turns for name in ("cleared-resumed", "forked")
+    )
+    assert [turn.text for turn in fork if turn.id not in {turn.id for turn in parent}] == [
+        "carry on --fork"
+    ]
 
 
 def test_a_compressed_rollout_reads_the_same(tmp_path):
@@ -96,27 +107,47 @@ def test_claude_without_todays_markers(tmp_path):
     )
     for name in ("human-input", "tools-tasks-compact", "forked"):
         path = SAMPLES / f"claude/{name}.jsonl"
-        records = [{k: v for k, v in record.items() if k not in markers} for record in conversation.records(path)]
+        records = [
+            {k: v for k, v in record.items() if k not in markers}
+            for record in conversation.records(path)
+        ]
         assert said(written(tmp_path / "old.jsonl", records)) == said(path)
 
 
 @pytest.mark.parametrize("form", ["events", "messages", "bare"])
 def test_older_rollouts(tmp_path, form):
     def message(text):
-        item = {"type": "message", "role": "user", "content": [{"type": "input_text", "text": text}]}
+        item = {
+            "type": "message",
+            "role": "user",
+            "content": [{"type": "input_text", "text": text}],
+        }
         return item if form == "bare" else {"type": "response_item", "payload": item}
 
-    header = {"id": "a", "instructions": None} if form == "bare" else {"type": "session_meta", "payload": {"id": "a"}}
-    records = [header, message("<environment_context><cwd>/x</cwd>"), message("# AGENTS.md instructions for /x")]
+    header = (
+        {"id": "a", "instructions": None}
+        if form == "bare"
+        else {"type": "session_meta", "payload": {"id": "a"}}
+    )
+    records = [
+        header,
+        message("<environment_context><cwd>/x</cwd>"),
+        message("# AGENTS.md instructions for /x"),
+    ]
     for text in ("use uv", "never pip"):
         records += [message(text)]
-        records += [{"type": "event_msg", "payload": {"type": "user_message", "message": text}}] * (form == "events")
+        records += [{"type": "event_msg", "payload": {"type": "user_message", "message": text}}] * (
+            form == "events"
+        )
 
     assert said(written(tmp_path / "old.jsonl", records)) == ["use uv", "never pip"]
 
 
 def test_cut_off_and_oversized_lines_are_passed_over(tmp_path):
-    lines = [json.dumps({"type": "user", "message": {"content": text}}) for text in ("x" * 17_000_000, "kept")]
+    lines = [
+        json.dumps({"type": "user", "message": {"content": text}})
+        for text in ("x" * 17_000_000, "kept")
+    ]
     (path := tmp_path / "t.jsonl").write_text("\r\n".join([*lines, lines[1][:30]]))
     assert said(path) == ["kept"]
 
@@ -146,7 +177,9 @@ WORDS = [
 ]
 values = st.recursive(
     st.sampled_from([*WORDS, None, 1, True]),
-    lambda inner: st.lists(inner, max_size=2) | st.dictionaries(st.sampled_from(KEYS), inner, max_size=4),
+    lambda inner: (
+        st.lists(inner, max_size=2) | st.dictionaries(st.sampled_from(KEYS), inner, max_size=4)
+    ),
 )
 
 

@@ -14,7 +14,11 @@ from tests.support.transcripts import transcript
 def backend(request, world, api):
     if request.param in ("claude", "codex"):
         request.getfixturevalue("clients")
-    world.env |= {"LINGXI_BACKEND": request.param, "ANTHROPIC_API_KEY": "dummy", "ANTHROPIC_BASE_URL": api.url}
+    world.env |= {
+        "LINGXI_BACKEND": request.param,
+        "ANTHROPIC_API_KEY": "dummy",
+        "ANTHROPIC_BASE_URL": api.url,
+    }
     world.env |= {"OPENAI_API_KEY": "dummy", "OPENAI_BASE_URL": f"{api.url}/v1"}
     return request.param
 
@@ -54,24 +58,33 @@ def test_time_out(world, api, backend):
     world.configure(timeout_seconds=1)
     api.model = lambda *asked: time.sleep(4) or "late"
 
-    assert "timed out" in world.cli("distill", "--transcript", transcript(world, MONEY.quote), code=1).err
+    assert (
+        "timed out"
+        in world.cli("distill", "--transcript", transcript(world, MONEY.quote), code=1).err
+    )
 
 
 def test_the_background_model_fires_no_hooks_and_leaves_no_transcript(world, clients, api, host):
     world.cli("install", "--user")
     world.file("CLAUDE.md", "a marker from the instructions")
     secret = world.file("private.txt", "a marker from a file")
-    path = transcript(world, f"{MONEY.quote}. see @{secret} and then finish editing app.py", host=host)
+    path = transcript(
+        world, f"{MONEY.quote}. see @{secret} and then finish editing app.py", host=host
+    )
 
     world.cli("distill", "--transcript", path)
 
     assert "a marker" not in json.dumps(api.own_bodies)
     assert not (world.home / ".lingxi/state").exists()
-    assert [*world.home.glob(".claude/projects/*/*.jsonl"), *world.home.rglob("rollout-*")] == [path]
+    assert [*world.home.glob(".claude/projects/*/*.jsonl"), *world.home.rglob("rollout-*")] == [
+        path
+    ]
     if host == "claude":
         assert [tool["name"] for tool in api.own_bodies[0]["tools"]] == ["StructuredOutput"]
     else:
-        assert "exec_command" not in json.dumps(api.own_bodies[0]["input"][0]).replace("tools.exec_command(", "")
+        assert "exec_command" not in json.dumps(api.own_bodies[0]["input"][0]).replace(
+            "tools.exec_command(", ""
+        )
 
 
 def test_codex_cannot_edit_with_the_patch_tool_that_it_always_offers(world, clients, api):
@@ -87,8 +100,11 @@ def test_codex_cannot_edit_with_the_patch_tool_that_it_always_offers(world, clie
 
 
 @pytest.mark.parametrize(
-    ("name", "advice"), [("claude", "not on PATH"), ("anthropic", "ANTHROPIC_API_KEY"), ("openai", "OPENAI_API_KEY")]
+    ("name", "advice"),
+    [("claude", "not on PATH"), ("anthropic", "ANTHROPIC_API_KEY"), ("openai", "OPENAI_API_KEY")],
 )
 def test_a_backend_that_is_not_set_up_says_what_is_missing(world, name, advice):
     world.configure(backend=name)
-    assert advice in world.cli("distill", "--transcript", transcript(world, MONEY.quote), code=1).err
+    assert (
+        advice in world.cli("distill", "--transcript", transcript(world, MONEY.quote), code=1).err
+    )

@@ -5,8 +5,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from lingxi_hooks.errors import LingxiError
-from lingxi_hooks.memory.note import Note, one_line
+from lingxi_hooks.memory.note import Note
 from lingxi_hooks.memory.notefile import parse, render
+from lingxi_hooks.text import one_line
 
 CLEAN = """---
 id: MEM-7K2QX9
@@ -42,7 +43,9 @@ VARIANTS = {
     "crlf": CLEAN.replace("\n", "\r\n"),
     "cr": CLEAN.replace("\n", "\r"),
     "deeper headings": CLEAN.replace("# ", "### "),
-    "upper case": CLEAN.replace("One-liner", "ONE LINER:").replace("Evidence", "evidence").replace("title", "Title"),
+    "upper case": CLEAN.replace("One-liner", "ONE LINER:")
+    .replace("Evidence", "evidence")
+    .replace("title", "Title"),
     "scalars": CLEAN.replace(":\n  - ", ": "),
     "no-break spaces": CLEAN.replace("# ", "#\xa0").replace("\n- ", "\n-\xa0"),
     "tabs": CLEAN.replace("  - ", "\t- "),
@@ -68,7 +71,14 @@ def test_a_note_as_people_save_it_reads_as_a_clean_one(world, variant):
 
 
 @pytest.mark.parametrize(
-    "text", ["Use uv.", "# Use uv.", "# Tools\n\nUse uv.\n\nIt is faster.", "- Use uv.", "<!-- x -->\nUse uv."]
+    "text",
+    [
+        "Use uv.",
+        "# Use uv.",
+        "# Tools\n\nUse uv.\n\nIt is faster.",
+        "- Use uv.",
+        "<!-- x -->\nUse uv.",
+    ],
 )
 def test_one_sentence_is_a_note(text):
     assert parse(text).one_liner == "Use uv."
@@ -99,7 +109,10 @@ def test_a_malformed_note_is_named_and_the_others_work(world, content, cause):
 
 
 def test_unknown_keys_sections_and_comments_survive_a_rewrite():
-    original = CLEAN.replace("title:", "owner: billing  # ask first\ntitle:") + "\n# Links\n\n```\n# Evidence\n```\n"
+    original = (
+        CLEAN.replace("title:", "owner: billing  # ask first\ntitle:")
+        + "\n# Links\n\n```\n# Evidence\n```\n"
+    )
 
     text = render(replace(parse(original), status="archived", evidence=["again"]), original)
 
@@ -136,9 +149,22 @@ prose = st.lists(st.sampled_from(PIECES) | st.text(max_size=4), min_size=1, max_
 lines = prose.map(one_line).filter(bool)
 
 
-@given(lines, lines, st.lists(lines, max_size=3), st.lists(lines, max_size=3), st.lists(lines, max_size=3))
+@given(
+    lines,
+    lines,
+    st.lists(lines, max_size=3),
+    st.lists(lines, max_size=3),
+    st.lists(lines, max_size=3),
+)
 def test_any_text_survives_a_round_trip(rule, title, decision, evidence, examples):
-    note = Note(rule, id="MEM-1", title=title, decision="\n".join(decision), evidence=evidence, examples=examples)
+    note = Note(
+        rule,
+        id="MEM-1",
+        title=title,
+        decision="\n".join(decision),
+        evidence=evidence,
+        examples=examples,
+    )
     note.when_to_load = examples
     assert parse(render(note)) == note
 

@@ -1,7 +1,7 @@
 import pytest
 
-from lingxi_hooks.memory.secrets import scrub
 from lingxi_hooks.redact import redact
+from lingxi_hooks.secrets import scrub
 
 # Made up, and put together here so that scanners do not take this file for a leak.
 FAKE = "Zq7" + "x9Kf2LmP0aRt5Vw8Yb3Nc6Hd1Jg4Se7Ui0Oo"[:33]
@@ -25,7 +25,9 @@ def test_the_light_set_finds_common_secrets(text, secret):
     assert "[REDACTED]" in redact(text.format(secret))
 
 
-@pytest.mark.parametrize("secret", ["SK" + "0a" * 16, "0123456789abcdef" * 2 + "-us12", "sq0csp-" + "a" * 43])
+@pytest.mark.parametrize(
+    "secret", ["SK" + "0a" * 16, "0123456789abcdef" * 2 + "-us12", "sq0csp-" + "a" * 43]
+)
 def test_the_full_set_knows_vendors(secret):
     assert scrub(f"{'x ' * 495}{secret} end").endswith("x [REDACTED] end")
 

@@ -82,7 +82,9 @@ class Api:
             self.own_bodies.append(body)
             reply = self.model(*asked)
             if isinstance(reply, dict):
-                as_tool = any(tool.get("name") == "StructuredOutput" for tool in body.get("tools") or ())
+                as_tool = any(
+                    tool.get("name") == "StructuredOutput" for tool in body.get("tools") or ()
+                )
                 return Call("StructuredOutput", reply) if as_tool else json.dumps(reply)
             return reply
         self.requests.append(body)
@@ -107,7 +109,10 @@ class _Handler(BaseHTTPRequestHandler):
         body = json.loads(raw)
         reply = self.server.api.answer(body)
         if isinstance(reply, Status):
-            return self._send(reply.code, {"type": "error", "error": {"type": reply.kind, "message": reply.message}})
+            return self._send(
+                reply.code,
+                {"type": "error", "error": {"type": reply.kind, "message": reply.message}},
+            )
         return self._send(200, form(body, reply, uuid.uuid4().hex[:20]))
 
     def _send(self, code, content):
@@ -116,7 +121,9 @@ class _Handler(BaseHTTPRequestHandler):
         data = ("".join(events) if streamed else json.dumps(content)).encode()
         with suppress(ConnectionError):
             self.send_response(code)
-            self.send_header("Content-Type", "text/event-stream" if streamed else "application/json")
+            self.send_header(
+                "Content-Type", "text/event-stream" if streamed else "application/json"
+            )
             self.send_header("Content-Length", str(len(data)))
             self.end_headers()
             self.wfile.write(data)
@@ -124,15 +131,29 @@ class _Handler(BaseHTTPRequestHandler):
 
 def _messages(body, reply, serial):
     if isinstance(reply, Call):
-        block, stop = {"type": "tool_use", "id": f"toolu_{serial}", "name": reply.name, "input": {}}, "tool_use"
+        block, stop = (
+            {"type": "tool_use", "id": f"toolu_{serial}", "name": reply.name, "input": {}},
+            "tool_use",
+        )
         delta = {"type": "input_json_delta", "partial_json": json.dumps(reply.input)}
     else:
-        block, stop = {"type": "text", "text": ""}, "refusal" if isinstance(reply, Refusal) else "end_turn"
+        block, stop = (
+            {"type": "text", "text": ""},
+            "refusal" if isinstance(reply, Refusal) else "end_turn",
+        )
         delta = {"type": "text_delta", "text": reply if isinstance(reply, str) else "No."}
     usage = {"input_tokens": 100, "output_tokens": 10}
-    message = {"id": f"msg_{serial}", "type": "message", "role": "assistant", "model": body["model"], "usage": usage}
+    message = {
+        "id": f"msg_{serial}",
+        "type": "message",
+        "role": "assistant",
+        "model": body["model"],
+        "usage": usage,
+    }
     if not body.get("stream"):
-        content = block | ({"input": reply.input} if isinstance(reply, Call) else {"text": delta["text"]})
+        content = block | (
+            {"input": reply.input} if isinstance(reply, Call) else {"text": delta["text"]}
+        )
         return message | {"content": [content], "stop_reason": stop}
     return [
         {"type": "message_start", "message": message | {"content": [], "stop_reason": None}},
@@ -146,9 +167,19 @@ def _messages(body, reply, serial):
 
 def _responses(body, reply, serial):
     if isinstance(reply, Call):
-        item = {"type": "custom_tool_call", "call_id": f"call_{serial}", "name": reply.name, "input": reply.input}
+        item = {
+            "type": "custom_tool_call",
+            "call_id": f"call_{serial}",
+            "name": reply.name,
+            "input": reply.input,
+        }
     else:
-        content = [{"type": "output_text", "text": reply if isinstance(reply, str) else "I cannot help with that."}]
+        content = [
+            {
+                "type": "output_text",
+                "text": reply if isinstance(reply, str) else "I cannot help with that.",
+            }
+        ]
         item = {"type": "message", "role": "assistant", "id": f"msg_{serial}", "content": content}
     usage = {"input_tokens": 100, "output_tokens": 10, "total_tokens": 110}
     return [
@@ -159,10 +190,18 @@ def _responses(body, reply, serial):
 
 
 def _completions(body, reply, serial):
-    message = {"content": None, "refusal": "No."} if isinstance(reply, Refusal) else {"content": reply}
+    message = (
+        {"content": None, "refusal": "No."} if isinstance(reply, Refusal) else {"content": reply}
+    )
     choice = {"index": 0, "finish_reason": "stop", "message": {"role": "assistant", **message}}
     usage = {"prompt_tokens": 100, "completion_tokens": 10, "total_tokens": 110}
-    return {"id": serial, "object": "chat.completion", "model": body["model"], "choices": [choice], "usage": usage}
+    return {
+        "id": serial,
+        "object": "chat.completion",
+        "model": body["model"],
+        "choices": [choice],
+        "usage": usage,
+    }
 
 
 _FORMS = {"messages": _messages, "responses": _responses, "completions": _completions}

@@ -7,16 +7,22 @@ from tempfile import TemporaryDirectory
 
 from playwright.sync_api import sync_playwright
 
-CHROMIUM = shutil.which("chromium") or shutil.which("chromium-browser") or shutil.which("google-chrome")
+CHROMIUM = (
+    shutil.which("chromium") or shutil.which("chromium-browser") or shutil.which("google-chrome")
+)
 
 
 @contextmanager
 def opened(path, width=1280, height=900, scheme="light"):
     """The page, with `requests` listing all that it asked for and `errors` what its script raised."""
     with (
-        TemporaryDirectory(dir="/tmp") as short,  # Chromium's socket does not fit into a test's long path
+        TemporaryDirectory(
+            dir="/tmp"
+        ) as short,  # Chromium's socket does not fit into a test's long path
         sync_playwright() as playwright,
-        playwright.chromium.launch(executable_path=CHROMIUM, env=os.environ | {"TMPDIR": short}) as browser,
+        playwright.chromium.launch(
+            executable_path=CHROMIUM, env=os.environ | {"TMPDIR": short}
+        ) as browser,
     ):
         page = browser.new_page(viewport={"width": width, "height": height}, color_scheme=scheme)
         page.requests, page.errors = [], []

@@ -9,7 +9,10 @@ import pytest
 from tests.support.api import Call, text_of
 from tests.support.world import SOURCE
 
-_BINARIES = {"claude": "@anthropic-ai/claude-code-*/claude", "codex": "@openai/codex-*/vendor/*/bin/codex"}
+_BINARIES = {
+    "claude": "@anthropic-ai/claude-code-*/claude",
+    "codex": "@openai/codex-*/vendor/*/bin/codex",
+}
 
 _CODEX_CONFIG = """model_provider = "mock"
 check_for_update_on_startup = false
@@ -78,11 +81,27 @@ class Clients:
         self.api.script, first, resume = list(script), len(self.api.requests), []
         for prompt in prompts:
             if host == "claude":
-                options = ["-p", "--output-format", "json", "--permission-mode", "manual", *flags, *resume]
+                options = [
+                    "-p",
+                    "--output-format",
+                    "json",
+                    "--permission-mode",
+                    "manual",
+                    *flags,
+                    *resume,
+                ]
                 self.result = json.loads(self.command(host, *options, cwd=cwd, stdin=prompt))
                 resume = ["--resume", self.result["session_id"]]
             else:
-                options = ["exec", "--json", "--trust", "--dangerously-bypass-hook-trust", *flags, *resume, "-"]
+                options = [
+                    "exec",
+                    "--json",
+                    "--trust",
+                    "--dangerously-bypass-hook-trust",
+                    *flags,
+                    *resume,
+                    "-",
+                ]
                 started = self.command(host, *options, cwd=cwd, stdin=prompt).splitlines()[0]
                 resume = ["resume", json.loads(started)["thread_id"]]
         self.world.settle()
@@ -96,7 +115,9 @@ def skill(host, name, text=""):
 def shell(host, command):
     if host == "claude":
         return Call("Bash", {"command": command})
-    return Call("exec", f"text(await tools.exec_command({json.dumps({'cmd': command, 'login': False})}))")
+    return Call(
+        "exec", f"text(await tools.exec_command({json.dumps({'cmd': command, 'login': False})}))"
+    )
 
 
 def tool(host, name, server="lingxi", **arguments):

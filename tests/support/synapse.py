@@ -20,7 +20,12 @@ class Synapse:
             probe.bind(("127.0.0.1", 0))
             port = probe.getsockname()[1]
         self.folder, self.url = folder, f"http://127.0.0.1:{port}"
-        listener = {"port": port, "bind_addresses": ["127.0.0.1"], "type": "http", "resources": [{"names": ["client"]}]}
+        listener = {
+            "port": port,
+            "bind_addresses": ["127.0.0.1"],
+            "type": "http",
+            "resources": [{"names": ["client"]}],
+        }
         settings = {
             "server_name": "localhost",
             "listeners": [listener],
@@ -63,7 +68,9 @@ class Synapse:
 
         def attempt():
             try:
-                request = Request(f"{self.url}/_matrix/client/v3/{path}", data, headers, method=method)
+                request = Request(
+                    f"{self.url}/_matrix/client/v3/{path}", data, headers, method=method
+                )
                 with build_opener(ProxyHandler({})).open(request, timeout=30) as response:
                     return [json.load(response)]
             except HTTPError as error:
@@ -72,21 +79,32 @@ class Synapse:
         return until(attempt)[0]
 
     def account(self, role):
-        details = {"username": f"{role}-{uuid.uuid4().hex[:6]}", "password": "x", "auth": {"type": "m.login.dummy"}}
+        details = {
+            "username": f"{role}-{uuid.uuid4().hex[:6]}",
+            "password": "x",
+            "auth": {"type": "m.login.dummy"},
+        }
         return self.call("", "POST", "register", details)
 
 
 class Room:
     def __init__(self, server, **options):
         self.server = server
-        self.bot, self.operator, self.stranger = map(server.account, ("bot", "operator", "stranger"))
+        self.bot, self.operator, self.stranger = map(
+            server.account, ("bot", "operator", "stranger")
+        )
         self.id = server.call(
-            self.operator["access_token"], "POST", "createRoom", {"preset": "public_chat", **options}
+            self.operator["access_token"],
+            "POST",
+            "createRoom",
+            {"preset": "public_chat", **options},
         )["room_id"]
         server.call(self.stranger["access_token"], "POST", f"join/{self.id}", {})
 
     def posted(self, words):
-        page = self.server.call(self.operator["access_token"], "GET", f"rooms/{self.id}/messages?dir=b&limit=50")
+        page = self.server.call(
+            self.operator["access_token"], "GET", f"rooms/{self.id}/messages?dir=b&limit=50"
+        )
         own = [event for event in page["chunk"] if event["sender"] == self.bot["user_id"]]
         return [event for event in own if words in event["content"].get("body", "")]
 
@@ -94,5 +112,8 @@ class Room:
         relation = {"m.relates_to": {"m.in_reply_to": {"event_id": to["event_id"]}}} if to else {}
         path = f"rooms/{self.id}/send/m.room.message/{uuid.uuid4().hex}"
         self.server.call(
-            (sender or self.operator)["access_token"], "PUT", path, {"msgtype": "m.text", "body": text, **relation}
+            (sender or self.operator)["access_token"],
+            "PUT",
+            path,
+            {"msgtype": "m.text", "body": text, **relation},
         )

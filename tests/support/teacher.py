@@ -15,7 +15,12 @@ class Lesson:
     note: dict = field(default_factory=dict)
 
     def payload(self, **more):
-        fields = {"scene": self.rule, "choice": self.rule, "one_liner": self.rule, "source": "remember"}
+        fields = {
+            "scene": self.rule,
+            "choice": self.rule,
+            "one_liner": self.rule,
+            "source": "remember",
+        }
         return fields | {"evidence": [self.quote], "examples": self.examples} | more
 
 
@@ -43,9 +48,13 @@ UTC = Lesson(
     ],
 )
 PYTEST = Lesson(
-    "write new tests with pytest, not unittest", "Write tests with pytest.", reverses="Write tests with nose."
+    "write new tests with pytest, not unittest",
+    "Write tests with pytest.",
+    reverses="Write tests with nose.",
 )
-NOSE = Lesson("we use nose for all tests from here on", "Write tests with nose.", reverses=PYTEST.rule)
+NOSE = Lesson(
+    "we use nose for all tests from here on", "Write tests with nose.", reverses=PYTEST.rule
+)
 RELATED, UNRELATED = "add a discount field to orders", "rename the logo file in the readme"
 
 _SCORES = ("decision_gain", "reusability", "trigger_clarity", "verifiability", "stability")
@@ -61,21 +70,38 @@ class Teacher:
         return getattr(self, purpose)(data)
 
     def extract(self, data):
-        found = [lesson for quote, lesson in self.lessons.items() if self.reckless or quote in str(data["turns"])]
-        shape = {"content_type": "constraint", "alternatives": [], "rationale": "", "pattern_hint": ""}
+        found = [
+            lesson
+            for quote, lesson in self.lessons.items()
+            if self.reckless or quote in str(data["turns"])
+        ]
+        shape = {
+            "content_type": "constraint",
+            "alternatives": [],
+            "rationale": "",
+            "pattern_hint": "",
+        }
         candidates = [
-            shape | {"scene": "At work", "choice": one.rule, "evidence": [one.quote], "confidence": one.confidence}
+            shape
+            | {
+                "scene": "At work",
+                "choice": one.rule,
+                "evidence": [one.quote],
+                "confidence": one.confidence,
+            }
             for one in found
         ]
         return {"candidates": candidates, "retractions": []}
 
     def adjudicate(self, data):
-        from lingxi_hooks.capture.adjudicate import Draft
+        from lingxi_hooks.learn.adjudicate import Draft
 
         verdicts = []
         for candidate in data["candidates"]:
             lesson = self.lessons[candidate["evidence"][0]]
-            note = Draft(one_liner=lesson.rule, examples=lesson.examples, **lesson.note).model_dump()
+            note = Draft(
+                one_liner=lesson.rule, examples=lesson.examples, **lesson.note
+            ).model_dump()
             scores = dict.fromkeys(_SCORES, lesson.score)
             verdicts.append(
                 {
@@ -95,21 +121,42 @@ class Teacher:
                 action, target = "supersede", ids[lesson.reverses]
             elif (lesson.restates or lesson.rule) in ids:
                 action, target = "merge_into_existing", ids[lesson.restates or lesson.rule]
-            decisions.append({"candidate": candidate["candidate"], "action": action, "target": target, "reason": "so"})
+            decisions.append(
+                {
+                    "candidate": candidate["candidate"],
+                    "action": action,
+                    "target": target,
+                    "reason": "so",
+                }
+            )
         return {"decisions": decisions}
 
     def compare(self, data):
         ids = {note["one_liner"]: note["id"] for note in data["arrived"] + data["notes"]}
-        rivals = [lesson for lesson in self.lessons.values() if {lesson.rule, lesson.reverses} <= ids.keys()]
+        rivals = [
+            lesson
+            for lesson in self.lessons.values()
+            if {lesson.rule, lesson.reverses} <= ids.keys()
+        ]
         return {
-            "pairs": [{"first": ids[x.rule], "second": ids[x.reverses], "verdict": "contradiction"} for x in rivals]
+            "pairs": [
+                {"first": ids[x.rule], "second": ids[x.reverses], "verdict": "contradiction"}
+                for x in rivals
+            ]
         }
 
     def enrich(self, data):
-        known = {lesson.quote: lesson for lesson in self.lessons.values()} | {x.rule: x for x in self.lessons.values()}
+        known = {lesson.quote: lesson for lesson in self.lessons.values()} | {
+            x.rule: x for x in self.lessons.values()
+        }
         return {
             "notes": [
-                {"id": note["id"], "examples": known[note["one_liner"]].examples if note["one_liner"] in known else []}
+                {
+                    "id": note["id"],
+                    "examples": known[note["one_liner"]].examples
+                    if note["one_liner"] in known
+                    else [],
+                }
                 for note in data["notes"]
             ]
         }

@@ -7,22 +7,32 @@ import uuid
 from pathlib import Path
 
 from lingxi_hooks.hosts.claude import folder_name
-from lingxi_hooks.memory.note import timestamp
+from lingxi_hooks.text import timestamp
 
 
 def transcript(world, *turns, host="claude", cwd=None, hours_ago=2, session=None):
     """Write one where the host would. A bare string is the user's; roles are user, assistant, tool, injected."""
-    session, cwd, at = session or str(uuid.uuid4()), str(cwd or world.repo), time.time() - 3600 * hours_ago
+    session, cwd, at = (
+        session or str(uuid.uuid4()),
+        str(cwd or world.repo),
+        time.time() - 3600 * hours_ago,
+    )
     turns = [("user", turn) if isinstance(turn, str) else turn for turn in turns]
     if host == "claude":
         path = world.home / ".claude/projects" / folder_name(cwd) / f"{session}.jsonl"
         records = _claude(turns, session, cwd)
     else:
-        path = world.home / ".codex/sessions/2026/01/01" / f"rollout-2026-01-01T00-00-00-{session}.jsonl"
+        path = (
+            world.home
+            / ".codex/sessions/2026/01/01"
+            / f"rollout-2026-01-01T00-00-00-{session}.jsonl"
+        )
         records = _codex(turns, session, cwd)
     Path(path).parent.mkdir(parents=True, exist_ok=True)
     with path.open("w", encoding="utf-8") as file:
-        file.writelines(json.dumps(record | {"timestamp": timestamp(at)}) + "\n" for record in records)
+        file.writelines(
+            json.dumps(record | {"timestamp": timestamp(at)}) + "\n" for record in records
+        )
     os.utime(path, (at, at))
     return path
 
@@ -31,28 +41,61 @@ def _claude(turns, session, cwd):
     parent = None
     for number, (role, text) in enumerate(turns):
         record = {
-            "user": {"message": {"content": text}, "origin": {"kind": "human"}, "promptSource": "typed"},
-            "assistant": {"type": "assistant", "message": {"content": [{"type": "text", "text": text}]}},
-            "tool": {"message": {"content": [{"type": "tool_result", "content": text}]}, "toolUseResult": {}},
-            "injected": {"type": "attachment", "attachment": {"type": "hook_additional_context", "content": [text]}},
+            "user": {
+                "message": {"content": text},
+                "origin": {"kind": "human"},
+                "promptSource": "typed",
+            },
+            "assistant": {
+                "type": "assistant",
+                "message": {"content": [{"type": "text", "text": text}]},
+            },
+            "tool": {
+                "message": {"content": [{"type": "tool_result", "content": text}]},
+                "toolUseResult": {},
+            },
+            "injected": {
+                "type": "attachment",
+                "attachment": {"type": "hook_additional_context", "content": [text]},
+            },
         }[role]
         own = f"{session}-{number}"
-        yield {"type": "user", "uuid": own, "parentUuid": parent, "sessionId": session, "cwd": cwd} | record
+        yield {
+            "type": "user",
+            "uuid": own,
+            "parentUuid": parent,
+            "sessionId": session,
+            "cwd": cwd,
+        } | record
         parent = own
 
 
 def _codex(turns, session, cwd):
-    meta = {"id": session, "cwd": cwd, "originator": "codex-tui", "source": "cli", "thread_source": "user"}
+    meta = {
+        "id": session,
+        "cwd": cwd,
+        "originator": "codex-tui",
+        "source": "cli",
+        "thread_source": "user",
+    }
     yield {"type": "session_meta", "payload": meta}
     for number, (role, text) in enumerate(turns):
         if role != "tool":
             speaker = "developer" if role == "injected" else role
-            content = [{"type": "output_text" if role == "assistant" else "input_text", "text": text}]
-            yield {"type": "response_item", "payload": {"type": "message", "role": speaker, "content": content}}
+            content = [
+                {"type": "output_text" if role == "assistant" else "input_text", "text": text}
+            ]
+            yield {
+                "type": "response_item",
+                "payload": {"type": "message", "role": speaker, "content": content},
+            }
         if role != "injected":
             item = {
                 "user": {"type": "UserMessage", "content": [{"type": "text", "text": text}]},
                 "assistant": {"type": "AgentMessage", "content": [{"type": "Text", "text": text}]},
                 "tool": {"type": "CommandExecution", "aggregated_output": text},
             }[role]
-            yield {"type": "event_msg", "payload": {"type": "item_completed", "item": item | {"id": f"item-{number}"}}}
+            yield {
+                "type": "event_msg",
+                "payload": {"type": "item_completed", "item": item | {"id": f"item-{number}"}},
+            }

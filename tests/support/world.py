@@ -82,7 +82,9 @@ class World:
         return Place(str(self.repo))
 
     def git(self, *arguments, cwd=None):
-        done = subprocess.run(["git", *map(str, arguments)], cwd=cwd or self.repo, env=self.env, capture_output=True)
+        done = subprocess.run(
+            ["git", *map(str, arguments)], cwd=cwd or self.repo, env=self.env, capture_output=True
+        )
         assert done.returncode == 0, done.stderr + done.stdout
         return done.stdout.decode()
 
@@ -103,15 +105,26 @@ class World:
 
     def note(self, name, rule, examples=(), scope="project", **keys):
         """A note file, as a person might write it."""
-        front = "".join(f"{key}: {json.dumps(value)}\n" for key, value in {"id": name, **keys}.items())
-        listed = "\n# Example requests\n\n" + "".join(f"- {example}\n" for example in examples) if examples else ""
-        return self.file(f".lingxi/memory/{scope}/{name}.md", f"---\n{front}---\n\n# One-liner\n\n{rule}\n{listed}")
+        front = "".join(
+            f"{key}: {json.dumps(value)}\n" for key, value in {"id": name, **keys}.items()
+        )
+        listed = (
+            "\n# Example requests\n\n" + "".join(f"- {example}\n" for example in examples)
+            if examples
+            else ""
+        )
+        return self.file(
+            f".lingxi/memory/{scope}/{name}.md",
+            f"---\n{front}---\n\n# One-liner\n\n{rule}\n{listed}",
+        )
 
     def configure(self, **settings):
         path = self.home / ".lingxi/config.toml"
         path.parent.mkdir(exist_ok=True)
         self.settings = getattr(self, "settings", {}) | settings
-        path.write_text("".join(f"{key} = {json.dumps(value)}\n" for key, value in self.settings.items()))
+        path.write_text(
+            "".join(f"{key} = {json.dumps(value)}\n" for key, value in self.settings.items())
+        )
 
     def cli(self, *arguments, cwd=None, stdin="", env=None, code=0):
         """Run a command in this process."""
@@ -125,7 +138,9 @@ class World:
         ):
             result = Result(cli.run(list(map(str, arguments))), out.getvalue(), err.getvalue())
         assert code is None or result.code == code, result
-        assert "Unexpected failure" not in result.err, result.err + (self.state / "errors.jsonl").read_text()
+        assert "Unexpected failure" not in result.err, (
+            result.err + (self.state / "errors.jsonl").read_text()
+        )
         return result
 
     def notes(self, *flags, **options):
@@ -135,13 +150,18 @@ class World:
         return self.cli("write", "--payloads", json.dumps(payloads), **options).json
 
     def payload(self, event, cwd=None, session="s1", **fields):
-        return {"hook_event_name": event, "session_id": session, "cwd": str(cwd or self.repo), **fields}
+        return {
+            "hook_event_name": event,
+            "session_id": session,
+            "cwd": str(cwd or self.repo),
+            **fields,
+        }
 
     def hook(self, event, host="claude", env=None, arguments=(), **fields):
         """Run the hook in this process. It starts no worker."""
         with (
             mock.patch.dict(os.environ, self.env | (env or {}), clear=True),
-            mock.patch("lingxi_hooks.capture.trigger.detach"),
+            mock.patch("lingxi_hooks.state.activity.detach"),
         ):
             return respond(json.dumps(self.payload(event, **fields)).encode(), [host, *arguments])
 
@@ -190,7 +210,9 @@ class World:
     def stored_text(self):
         """All that lingxi has written anywhere."""
         folders = (self.state, self.repo / ".lingxi", self.home / ".lingxi")
-        return "\n".join(p.read_text(errors="replace") for f in folders for p in f.rglob("*") if p.is_file())
+        return "\n".join(
+            p.read_text(errors="replace") for f in folders for p in f.rglob("*") if p.is_file()
+        )
 
     def errors(self):
         path = self.state / "errors.jsonl"

@@ -10,7 +10,12 @@ def _sources(world):
         "CLAUDE.md",
         "- Never edit a merged migration\n- Use 2 spaces for indentation\n- Always ask first\n# Stack\n- Go 1",
     )
-    transcript(world, "fix the test. From now on mock only the network.", "is it always this slow?", hours_ago=500)
+    transcript(
+        world,
+        "fix the test. From now on mock only the network.",
+        "is it always this slow?",
+        hours_ago=500,
+    )
 
 
 def test_only_what_is_confirmed_is_written_and_a_second_run_adds_nothing(world):
@@ -34,7 +39,9 @@ def test_without_answers_nothing_is_written(world):
 
 def test_an_agent_writes_drafts_only_after_the_user_replied(world):
     def write():
-        return world.write(MONEY.payload(source="init", evidence="yes"), env={"CLAUDECODE": "1"})[0]["scope"]
+        return world.write(MONEY.payload(source="init", evidence="yes"), env={"CLAUDECODE": "1"})[
+            0
+        ]["scope"]
 
     world.brief("yes", session="elsewhere")
     world.brief("/lingxi-init")

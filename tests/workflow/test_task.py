@@ -38,22 +38,40 @@ def test_tasks_are_numbered_and_an_update_keeps_what_people_added(world):
 
     assert save(world, number=1, title="Discounts", non_goals=["Gift cards"]).json["updated"]
 
-    assert all(part in path.read_text() for part in ("# Discounts", "Gift cards", "[x] A discount", "mine"))
+    assert all(
+        part in path.read_text() for part in ("# Discounts", "Gift cards", "[x] A discount", "mine")
+    )
 
 
 def test_all_gaps_come_in_one_reply(world):
-    changes = {"goal": "", "scope": ["orders etc"], "non_goals": 7, "acceptance_criteria": ["It works well"]}
-    errors = save(world, code=1, memory_applied=[{"id": "MEM-NO", "how": "x"}], number=9, **changes).err
+    changes = {
+        "goal": "",
+        "scope": ["orders etc"],
+        "non_goals": 7,
+        "acceptance_criteria": ["It works well"],
+    }
+    errors = save(
+        world, code=1, memory_applied=[{"id": "MEM-NO", "how": "x"}], number=9, **changes
+    ).err
 
-    assert all(part in errors for part in ("`goal`", '"etc"', "non_goals", '"works well"', "MEM-NO", "no task 9"))
+    assert all(
+        part in errors
+        for part in ("`goal`", '"etc"', "non_goals", '"works well"', "MEM-NO", "no task 9")
+    )
     assert not (world.repo / ".lingxi/tasks").exists()
 
 
 def test_a_lasting_choice_becomes_a_note(world):
     world.brief("percentages only, here and everywhere")
-    lasting = {"question": "Which kind?", "answer": "percentages only", "rule": "Discounts are percentages."}
+    lasting = {
+        "question": "Which kind?",
+        "answer": "percentages only",
+        "rule": "Discounts are percentages.",
+    }
 
-    save(world, env={"CLAUDECODE": "1"}, choices=[lasting, {"question": "When?", "answer": "today"}])
+    save(
+        world, env={"CLAUDECODE": "1"}, choices=[lasting, {"question": "When?", "answer": "today"}]
+    )
 
     assert [(note["one_liner"], note["source"]) for note in world.notes("--scope", "local")] == [
         (lasting["rule"], "choice")
@@ -66,7 +84,9 @@ def test_vet_names_an_ignored_note_until_it_is_judged_applied_or_waived(world):
         return report["verdict"], [(gap["severity"], gap["note"]) for gap in report["findings"]]
 
     def ruling(material):
-        return "--judgment", json.dumps({"notes": [{"id": "MEM-MONEY", "material": material, "reason": "so"}]})
+        return "--judgment", json.dumps(
+            {"notes": [{"id": "MEM-MONEY", "material": material, "reason": "so"}]}
+        )
 
     save(world)
     assert vet() == ("not ready", [("medium", "MEM-MONEY")])
@@ -79,7 +99,8 @@ def test_vet_names_an_ignored_note_until_it_is_judged_applied_or_waived(world):
 def test_vet_reads_a_hand_written_task(world):
     assert "There is no task" in world.cli("vet", code=1).err
     world.file(
-        ".lingxi/tasks/007.task.x.md", "\ufeff# X\r\n### GOAL:\r\nMake the logo blue\r\n### Scope\r\n* logo.svg\r\n"
+        ".lingxi/tasks/007.task.x.md",
+        "\ufeff# X\r\n### GOAL:\r\nMake the logo blue\r\n### Scope\r\n* logo.svg\r\n",
     )
 
     findings = world.cli("vet", "--json").json["findings"]
@@ -92,4 +113,8 @@ def test_vet_reads_a_hand_written_task(world):
 
 
 def test_two_titles_with_one_slug_are_two_tasks(world):
-    assert [save(world, title="word " * 12 + end).json["number"] for end in ("a", "b", "a")] == [1, 2, 1]
+    assert [save(world, title="word " * 12 + end).json["number"] for end in ("a", "b", "a")] == [
+        1,
+        2,
+        1,
+    ]

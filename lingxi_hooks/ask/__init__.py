@@ -1,1 +1,0 @@
-"""Questions to the user, and the channels that carry them."""

@@ -1,1 +1,0 @@
-"""From what the human said to notes."""

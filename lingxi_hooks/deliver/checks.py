@@ -1,0 +1,119 @@
+"""Trying the notes' checks on an edit or a command."""
+
+from __future__ import annotations
+
+import os
+import time
+
+from lingxi_hooks.memory.matching import matches, pieces
+from lingxi_hooks.place import Place
+from lingxi_hooks.search.index import Index, Rule
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from lingxi_hooks.hosts.actions import Action, Edit
+
+_FILE_BYTES = 2_000_000
+
+
+class Hit:
+    def __init__(self, rule: Rule, mode: str, path: str, at: int, text: str) -> None:
+        self.rule = rule
+        self.blocks = mode == "block"
+        self.path = path
+        self.at = at
+        """Which of the given lines."""
+        self.text = text
+
+
+class Checker:
+    def __init__(self, place: Place, index: Index, seconds: float = 0.1) -> None:
+        """Each check gets `seconds`, and all together five times that."""
+        self.place = place
+        self.index = index
+        self.too_slow: set[str] = set()
+        self._seconds = seconds
+        self._deadline = time.process_time() + 5 * seconds
+
+    def on_action(self, action: Action) -> list[Hit]:
+        hits = self.on_command(action.command)
+        for edit in action.edits:
+            path = self.place.relative(action.absolute(edit.path))
+            if path and self.index.meta.get("edit_checks"):
+                hits += self.on_lines(
+                    path, _added(edit, self._content(action.absolute(edit.source)))
+                )
+        return hits
+
+    def on_command(self, command: str, target: str = "command") -> list[Hit]:
+        checks = self._likely(target, command.replace("\\\n", " "))
+        return self._try(checks, "", pieces(target, command)) if checks else []
+
+    def on_lines(self, path: str, lines: list[str]) -> list[Hit]:
+        if path.startswith(".lingxi/") or not (checks := self._likely("edit", "\n".join(lines))):
+            return []
+        covered = self.index.covering(path)
+        return self._try(
+            [check for check in checks if not check[0].paths or check[0].row in covered],
+            path,
+            lines,
+        )
+
+    def _likely(self, target: str, text: str) -> list[tuple[Rule, str, str, list[str]]]:
+        """Compiling a hundred patterns would take longer than the rest of the hook, so most are ruled out first."""
+        found: dict[int, tuple[str, str, list[str]]] = {}
+        query = (
+            "SELECT row, pattern, mode, literal FROM checks WHERE target = ? AND instr(?, literal)"
+        )
+        lowered = text.lower().encode(errors="replace").decode()
+        for row, pattern, mode, literal in (
+            self.index.db.execute(query, (target, lowered)) if text else ()
+        ):
+            found.setdefault(row, (pattern, mode, []))[2].append(literal)
+        return (
+            [(rule, *found[rule.row]) for rule in self.index.among("row", found)] if found else []
+        )
+
+    def _try(
+        self, checks: list[tuple[Rule, str, str, list[str]]], path: str, texts: list[str]
+    ) -> list[Hit]:
+        hits = []
+        for rule, pattern, mode, literals in checks:
+            try:
+                if rule.id in self.too_slow or time.process_time() > self._deadline:
+                    raise TimeoutError
+                found = matches(pattern, texts, literals, self._seconds)
+            except TimeoutError:
+                self.too_slow.add(rule.id)
+            else:
+                hits += [
+                    Hit(rule, mode, path, at, texts[at]) for at in (found if path else found[-1:])
+                ]
+        return hits
+
+    def _content(self, path: str) -> str:
+        if (
+            not os.path.isfile(path)
+            or os.path.getsize(path) > _FILE_BYTES
+            or not self.place.relative(path)
+        ):
+            return ""
+        with open(path, encoding="utf-8-sig", errors="replace") as file:
+            return file.read()
+
+
+def _added(edit: Edit, content: str) -> list[str]:
+    """The whole lines that the edit adds. One that it only moves or indents was there already."""
+    old, new = content if edit.old is None else edit.old, edit.new
+    if edit.in_place and edit.old and edit.old in content:
+        old, new = content, content.replace(edit.old, edit.new, -1 if edit.everywhere else 1)
+    there: dict[str, int] = {}
+    for line in map(str.strip, old.splitlines()):
+        there[line] = there.get(line, 0) + 1
+    added = []
+    for line in new.splitlines():
+        if there.get(line.strip()):
+            there[line.strip()] -= 1
+        else:
+            added.append(line)
+    return added

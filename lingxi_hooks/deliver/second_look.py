@@ -1,0 +1,51 @@
+"""The second look: a small model picks, from the local top 20, what the local ranker missed."""
+
+from importlib.resources import files
+
+from pydantic import BaseModel
+
+from lingxi_hooks import config
+from lingxi_hooks.hosts.conversation import clip
+from lingxi_hooks.llm import model
+from lingxi_hooks.llm.budget import Budget
+from lingxi_hooks.place import Place
+from lingxi_hooks.redact import redact
+from lingxi_hooks.search.index import Rule
+
+_SECONDS = 30
+_REQUEST_CHARACTERS = 3000
+
+
+class Picks(BaseModel):
+    picks: list[int]
+
+
+def pick(
+    place: Place, host: str, request: str, previous: str, shortlist: list[Rule], given: set[str]
+) -> list[Rule]:
+    """The model's picks that are not among the `given` ids. Raises ModelError."""
+    if all(rule.id in given for rule in shortlist):
+        return []
+    settings = config.load(place)
+    settings.timeout_seconds = min(settings.timeout_seconds, _SECONDS)
+    settings.model = settings.second_look_model or settings.model
+    rules = dict(enumerate(sorted(shortlist, key=lambda rule: rule.text), 1))
+    data = {
+        "request": clip(redact(clip(request, 30 * _REQUEST_CHARACTERS)), _REQUEST_CHARACTERS),
+        "previous": previous,
+        "notes": [
+            {"number": number, "rule": rule.text[:600]}
+            | ({"paths": rule.paths} if rule.paths else {})
+            | ({"given": True} if rule.id in given else {})
+            for number, rule in rules.items()
+        ],
+    }
+    system = (files(__package__) / "second_look.txt").read_text("utf-8").strip()
+    budget = Budget(place.home, "second look", 1, settings.second_look_per_day)
+    asker = model.Model(model.backend_for(settings, host), budget)
+    picks = asker.ask(model.request("second_look", system, data, Picks), Picks).picks
+    return [
+        rules[number]
+        for number in dict.fromkeys(picks)
+        if number in rules and rules[number].id not in given
+    ]

@@ -1,1 +1,0 @@
-"""The gate between proposals and notes: who may store what, and what waits for the user."""

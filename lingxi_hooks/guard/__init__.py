@@ -1,1 +1,0 @@
-"""Checks: rules that a pattern can decide. An aid, not a security boundary."""

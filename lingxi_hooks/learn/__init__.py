@@ -1,0 +1,1 @@
+"""From what the human said to notes: reading, judging, and admission to the store."""

@@ -1,0 +1,113 @@
+"""Step 3, for precision: a model scores the findings and writes them up, and code applies the gate."""
+
+from contextlib import suppress
+from typing import Literal
+
+from pydantic import BaseModel, ValidationError
+
+from lingxi_hooks.errors import LingxiError
+from lingxi_hooks.learn import prompts
+from lingxi_hooks.learn.extract import Finding
+from lingxi_hooks.llm import model
+from lingxi_hooks.llm.protocol import ModelError
+from lingxi_hooks.memory.globs import compile_globs
+from lingxi_hooks.memory.note import STATED
+from lingxi_hooks.memory.payload import (
+    Kind,
+    Layer,
+    Payload,
+    ProposedCheck,
+    Timing,
+    ValueScores,
+    validate,
+)
+
+BATCH = 10
+
+
+class DraftCheck(BaseModel):
+    target: Literal["edit", "command"] = "edit"
+    forbid: str = ""
+    require_command: str = ""
+    violating: str
+    passing: str
+
+
+class Draft(BaseModel):
+    one_liner: str
+    title: str = ""
+    kind: Kind = "preference"
+    category: str = ""
+    layer: Layer = "L0"
+    l0_one_liner: str = ""
+    l1_one_liner: str = ""
+    when_to_load: list[str] = []
+    counter_signals: list[str] = []
+    paths: list[str] = []
+    personal: bool = False
+    always: bool = False
+    timing: Timing = "pre"
+    check: DraftCheck | None = None
+    examples: list[str] = []
+
+
+class Verdict(BaseModel):
+    candidate: int
+    value_scores: ValueScores
+    durability_reason: str = ""
+    note: Draft | None
+
+
+class Adjudication(BaseModel):
+    verdicts: list[Verdict]
+
+
+def adjudicate(asker: model.Model, findings: list[Finding]) -> list[Payload | str]:
+    """Per finding: its payload, or why it gets none."""
+    hidden = {"said_at", "answered", "request", "confidence"}
+    shown = [
+        {"candidate": n, **finding.model_dump(exclude=hidden)}
+        for n, finding in enumerate(findings, 1)
+    ]
+    question = model.request(
+        "adjudicate", prompts.load("adjudicate", "examples"), {"candidates": shown}, Adjudication
+    )
+    verdicts = {
+        verdict.candidate: verdict for verdict in asker.ask(question, Adjudication).verdicts
+    }
+    if not verdicts.keys() >= set(range(1, len(findings) + 1)):
+        raise ModelError("reply", f"{asker.backend.name} left a candidate without a verdict.")
+    return [_payload(finding, verdicts[number]) for number, finding in enumerate(findings, 1)]
+
+
+def _payload(finding: Finding, verdict: Verdict) -> Payload | str:
+    if not verdict.value_scores.passes and not finding.asks_to_remember:
+        return f"too little value: {verdict.durability_reason}"
+    draft = verdict.note or Draft(one_liner=finding.choice)
+    fields = {
+        **finding.model_dump(include=set(Payload.model_fields)),
+        **draft.model_dump(exclude={"personal"}),
+        **verdict.model_dump(include={"value_scores", "durability_reason"}),
+        "source": "remember"
+        if finding.asks_to_remember
+        else "choice"
+        if finding.answered
+        else "heartbeat",
+        "scope": "personal" if draft.personal else None,
+        "examples": draft.examples[:20],
+        "check": None,
+    }
+    if draft.check and draft.check.violating and draft.check.passing:
+        with suppress(
+            ValidationError
+        ):  # a check that fails its own examples is dropped; the note is not
+            fields["check"] = ProposedCheck(**draft.check.model_dump())
+    if finding.asks_to_remember:
+        fields["confidence"] = max(finding.confidence, STATED)
+    try:
+        compile_globs(draft.paths)
+        return validate([fields])[0]
+    except LingxiError as error:
+        raise ModelError(
+            "reply", f"The model wrote an invalid note: {str(error).splitlines()[-1]}."
+        ) from None

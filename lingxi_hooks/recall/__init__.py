@@ -1,1 +1,0 @@
-"""Finding the notes that matter to a turn, and delivering each once."""

@@ -1,0 +1,1 @@
+"""What the user sees and decides: the inbox, questions and the portrait."""

@@ -1,0 +1,218 @@
+"""A Matrix room as a channel. Replies are read from the room's history, so none is missed while we are away."""
+
+import asyncio
+import logging
+import os
+import re
+import subprocess
+from collections.abc import AsyncIterator, Awaitable
+from contextlib import asynccontextmanager, suppress
+from typing import Any
+
+from lingxi_hooks.config import Config
+from lingxi_hooks.errors import LingxiError
+from lingxi_hooks.posix import run_contained
+from lingxi_hooks.review.questions import Question, Questions
+
+_POLL_SECONDS, _REQUEST_SECONDS = 1.5, 15
+_PAGE, _MOST_PAGES = 50, 40
+_OURS = "dev.lingxi.question"
+
+
+class UnreachableError(LingxiError):
+    """The server may be back in a moment."""
+
+
+def is_set_up(config: Config) -> bool:
+    return bool(config.matrix_homeserver_url and config.matrix_default_room)
+
+
+async def ask(config: Config, questions: Questions, question: Question) -> None:
+    """Post the question and watch for the reply. Once it is posted, a lost connection is waited out."""
+    try:
+        async with _connect(config, questions) as room:
+            await room.post_open_questions()
+            while True:
+                with suppress(UnreachableError):
+                    await room.collect()
+                await asyncio.sleep(_POLL_SECONDS)
+    except LingxiError as error:
+        kept = f"The question is kept as {question.id}: `lingxi answer` takes it, and it is posted when Matrix works."
+        raise LingxiError(f"{error} {kept}") from None
+
+
+async def exchange(config: Config, questions: Questions) -> None:
+    """Post what is not posted yet, and take in the replies that came after their asker had gone."""
+    if is_set_up(config) and questions.unanswered():
+        async with _connect(config, questions) as room:
+            await room.post_open_questions()
+            await room.collect()
+
+
+def _token(config: Config) -> str:
+    if token := os.environ.get("MATRIX_ACCESS_TOKEN"):
+        return token
+    if not config.matrix_token_command:
+        raise LingxiError(
+            "Matrix has no token. Set MATRIX_ACCESS_TOKEN, or `matrix_token_command` in your config."
+        )
+    with suppress(subprocess.TimeoutExpired):
+        command = ["/bin/sh", "-c", config.matrix_token_command]
+        done = run_contained(
+            command, "", cwd=os.path.expanduser("~"), env=dict(os.environ), timeout=30
+        )
+        if not done.returncode and len(done.stdout.split()) == 1:
+            return done.stdout.strip()
+    raise LingxiError(
+        "`matrix_token_command` failed, or printed more than a token. Try it in a terminal."
+    )
+
+
+@asynccontextmanager
+async def _connect(config: Config, questions: Questions) -> AsyncIterator["_Room"]:
+    try:
+        import nio
+    except ImportError:
+        raise LingxiError(
+            "Matrix needs its extra. Run: LINGXI_EXTRAS=matrix ./install.sh"
+        ) from None
+    if not config.matrix_user_id:
+        raise LingxiError(
+            "Set MATRIX_USER_ID to the account whose replies count, such as @you:example.org."
+        )
+    logging.getLogger("nio").setLevel(logging.CRITICAL)
+    # The library waits out rate limits by itself.
+    options = nio.AsyncClientConfig(
+        max_timeouts=1, request_timeout=_REQUEST_SECONDS, encryption_enabled=False
+    )
+    client = nio.AsyncClient(config.matrix_homeserver_url.rstrip("/"), config=options)
+    client.access_token = _token(config)
+    try:
+        yield await _Room(client, config, questions).enter()
+    finally:
+        await client.close()
+
+
+class _Room:
+    def __init__(self, client: Any, config: Config, questions: Questions) -> None:
+        self.client = client
+        self.questions = questions
+        self.id = config.matrix_default_room
+        self.operator = config.matrix_user_id
+        self._read: set[str] = set()
+
+    async def enter(self) -> "_Room":
+        if self.id.startswith("#"):
+            self.id = (await self._call(self.client.room_resolve_alias(self.id))).room_id
+        if self.id not in (await self._call(self.client.joined_rooms())).rooms:
+            await self._call(self.client.join(self.id))
+        state = await self._call(self.client.room_get_state(self.id))
+        if any(event["type"] == "m.room.encryption" for event in state.events):
+            raise LingxiError(
+                "The Matrix room is encrypted, which lingxi cannot read. Use one without encryption."
+            )
+        return self
+
+    async def post_open_questions(self) -> None:
+        where = os.path.basename(self.questions.place.root)
+        for question in (
+            question for question in self.questions.unanswered() if not question.posted
+        ):
+            how = (
+                "a number"
+                if question.about
+                else "a number or your own words"
+                if question.options
+                else "your answer"
+            )
+            text = (
+                f"[{where}] {question.shown()}\n\nReply to this message with {how}. ({question.id})"
+            )
+            self.questions.amend(question.id, posted=await self._say(question.id, text))
+
+    async def collect(self) -> None:
+        waiting = {
+            question.posted: question for question in self.questions.unanswered() if question.posted
+        }
+        events = await self._unread(set(waiting))
+        for event in events:
+            content = event.get("content", {})
+            if (
+                event.get("sender") != self.operator
+                or _OURS in content
+                or not isinstance(content.get("body"), str)
+            ):
+                continue
+            relation = content.get("m.relates_to", {})
+            text = re.sub(
+                r"\A(?:>.*\n)+", "", content["body"]
+            ).strip()  # some clients quote what they reply to
+            thread = relation.get("event_id") if relation.get("rel_type") == "m.thread" else None
+            targets = (thread, relation.get("m.in_reply_to", {}).get("event_id"))
+            for question in waiting.values():
+                named = re.match(rf"(?i){question.id}\b[:,]?", text)
+                if named or question.posted in targets:
+                    await self._take(
+                        question, text[named.end() if named else 0 :], event["event_id"]
+                    )
+        self._read |= {event["event_id"] for event in events}
+
+    async def _take(self, question: Question, text: str, event_id: str) -> None:
+        try:
+            self.questions.answer(question.id, text)
+        except LingxiError as error:
+            if event_id not in (refused := self.questions.get(question.id).refused):
+                await self._say(f"{question.id}-{len(refused)}", f"{question.id}: {error}")
+                self.questions.amend(question.id, refused=[*refused, event_id])
+
+    async def _unread(self, posted: set[str]) -> list[dict[str, Any]]:
+        """The messages since the oldest of these was posted, oldest first."""
+        events: list[dict[str, Any]] = []
+        start = None
+        for _ in range(_MOST_PAGES if posted else 0):
+            only = {"types": ["m.room.message"]}
+            page = await self._call(
+                self.client.room_messages(self.id, start, limit=_PAGE, message_filter=only)
+            )
+            new = [event.source for event in page.chunk if event.event_id not in self._read]
+            events += new
+            if (
+                len(new) < _PAGE
+                or not (start := page.end)
+                or posted <= {event["event_id"] for event in events}
+            ):
+                break
+        return events[::-1]
+
+    async def _say(self, transaction: str, text: str) -> str:
+        """Plain text. Sent twice under one transaction id, it is posted once."""
+        content = {
+            "msgtype": "m.text",
+            "body": text,
+            _OURS: True,
+            "m.mentions": {"user_ids": [self.operator]},
+        }
+        return str(
+            (
+                await self._call(
+                    self.client.room_send(self.id, "m.room.message", content, transaction)
+                )
+            ).event_id
+        )
+
+    async def _call(self, request: Awaitable[Any]) -> Any:
+        import aiohttp
+        import nio
+
+        server = f"The Matrix server {self.client.homeserver}"
+        try:
+            response = await request
+        except (aiohttp.ClientError, TimeoutError, ValueError):
+            raise UnreachableError(f"{server} cannot be reached.") from None
+        if not isinstance(response, nio.ErrorResponse):
+            return response
+        if not response.status_code or response.transport_response.status >= 500:
+            raise UnreachableError(f"{server} does not answer as one.")
+        raise LingxiError(
+            f"{server} refused: {response.message} ({response.status_code}). Check the token and the room."
+        )

@@ -1,0 +1,1 @@
+"""Terms, the index and ranking. It is told which notes may be delivered, and never decides that."""

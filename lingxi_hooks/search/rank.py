@@ -1,0 +1,142 @@
+"""Scoring notes against a request: FTS5 finds candidates, and a logistic model weighs their signals.
+
+A score estimates how likely the note is to matter. `python -m benchmarks.fit` makes the weights.
+"""
+
+from __future__ import annotations
+
+import math
+
+from lingxi_hooks.deliver.brief import MOST_NOTES
+from lingxi_hooks.search import turn, weights
+from lingxi_hooks.search.index import Index, Rule
+from lingxi_hooks.search.query import USUAL_SIZE, Query
+from lingxi_hooks.search.terms import Analyzer
+
+SHORTLIST = 20
+_CANDIDATES = 24
+_OWN_WEIGHT, _HALF_SATURATED = 1.5, 1.0
+_ENOUGH_EXAMPLES = 9
+_SURE = 0.6
+
+
+class Match:
+    def __init__(self, rule: Rule, query: Query, own: str, examples: str, on_path: bool) -> None:
+        self.rule = rule
+        self.model = (
+            "with_examples" if examples.count("\n") + 1 >= _ENOUGH_EXAMPLES else "without_examples"
+        )
+        self.score = 0.0
+        stated, shown = own.split(), examples.split()
+        shares = {}
+        for term in query.weights.keys() & {*stated, *shown}:
+            count = _OWN_WEIGHT * stated.count(term) + shown.count(term)
+            shares[term] = query.weights[term] * count / (count + _HALF_SATURATED)
+        self.words = sorted(shares, key=lambda term: (-shares[term], term))
+        self.overlap = sum(shares.values())
+        text = f" {own}\n{examples} ".replace("\n", " \n ") if len(shares) > 1 else ""
+        self.signals = {
+            "coverage": self.overlap / query.length,
+            "density": self.overlap / math.sqrt(len(query.weights) + 3),
+            "own_words": sum(query.weights[term] for term in shares if term in stated)
+            / query.length,
+            "phrases": math.log1p(sum(pair in text for pair in query.pairs)) if text else 0,
+            "path": float(on_path and not query.has_paste),
+            # The files in a traceback say less than one that the user names.
+            "pasted_path": float(on_path and query.has_paste),
+            "other_path": float(
+                bool(rule.paths) and not on_path and any("/" in path for path in query.paths)
+            ),
+        }
+        if (
+            self.model == "without_examples"
+        ):  # in a terse note, one word can be most of what there is to share
+            in_own = sum(query.weights[term] for term in shares if term in stated)
+            self.signals["note_share"] = in_own / math.sqrt(len(set(stated)) or 1)
+            self.signals["note_size"] = math.log1p(len(stated) + len(shown))
+
+    def threshold(self, thresholds: dict[str, float]) -> float:
+        """Lower for someone's first few notes: there is little to get wrong, and no example to help yet."""
+        is_new_store = self.model == "without_examples" and self.signals["small_store"] > math.log(
+            USUAL_SIZE / 6
+        )
+        return thresholds[self.model] * (0.6 if is_new_store else 1)
+
+    @property
+    def reason(self) -> str:
+        parts = ["its paths match"] * bool(self.signals["path"] or self.signals["pasted_path"])
+        parts += ["it shares " + ", ".join(self.words[:6])] * bool(self.words)
+        return f"score {self.score:.2f}: " + "; ".join(parts)
+
+
+def rank(
+    index: Index, text: str, root: str, recipients: tuple[str, ...], previous: str = ""
+) -> list[Match]:
+    """The candidates, best first. Each counts with the reading of the request that suits it best."""
+    analyzer, best = Analyzer(), dict[str, Match]()
+    for reading in turn.readings(text, previous):
+        for match in candidates(index, Query(index, analyzer, reading, root), recipients):
+            if match.rule.id not in best or match.score > best[match.rule.id].score:
+                best[match.rule.id] = match
+    for match in list(best.values()):  # of two rivals, only the more confident goes on
+        rivals = (best[name].rule for name in match.rule.rivals if name in best)
+        if any(
+            (rival.confidence, rival.id) > (match.rule.confidence, match.rule.id)
+            for rival in rivals
+        ):
+            del best[match.rule.id]
+    return sorted(
+        best.values(), key=lambda match: (-match.score, -match.rule.confidence, match.rule.id)
+    )
+
+
+def candidates(index: Index, query: Query, recipients: tuple[str, ...]) -> list[Match]:
+    covered = {row for path in query.paths for row in index.covering(path)}
+    rows = {*index.search(query.searched, _CANDIDATES), *sorted(covered)[:_CANDIDATES]}
+    matches = []
+    for rule in index.among("row", rows):
+        if rule.is_for(recipients):
+            own, examples = index.db.execute(
+                "SELECT own, examples FROM search WHERE rowid = ?", (rule.row,)
+            ).fetchone()
+            matches.append(Match(rule, query, own, examples, rule.row in covered))
+    overlaps = sorted((match.overlap for match in matches), reverse=True)
+    scale = math.log(max(index.meta.get("size", 0), 1) / USUAL_SIZE)
+    shared = {
+        "rivals": sum(overlaps[1:6]) / 5,
+        "length": math.log1p(len(query.weights)),
+        "question": float(query.is_question),
+        "chore": float(query.is_chore),
+        "small_store": max(-scale, 0),
+        "large_store": min(max(scale, 0), 3),
+    }
+    for match in matches:
+        match.signals |= {"lead": match.overlap / (overlaps[0] or 1), **shared}
+        model = weights.WEIGHTS[match.model]
+        total = model["bias"] + sum(
+            model.get(name, 0) * value for name, value in match.signals.items()
+        )
+        match.score = 1 / (1 + math.exp(-total))
+    return matches
+
+
+def choose(index: Index, matches: list[Match], *, judged: bool = False) -> list[Match]:
+    """The few that are worth the agent's attention; often none."""
+    settings = index.settings
+    # Where a model will judge the doubtful ones, only the sure ones go ahead.
+    threshold = settings.get("threshold") or (_SURE if judged else None)
+    good = [
+        match
+        for match in matches
+        if match.score >= (threshold or match.threshold(weights.THRESHOLDS))
+    ]
+    return good[: settings.get("max_notes", MOST_NOTES)]
+
+
+def shortlist(index: Index, matches: list[Match], recipients: tuple[str, ...]) -> list[Rule]:
+    """For a model to judge: the best matches, filled up with other notes, since it needs no shared word."""
+    rules = {match.rule.id: match.rule for match in matches[:SHORTLIST]}
+    for rule in index.rules(f"NOT always LIMIT {2 * SHORTLIST}"):
+        if len(rules) < SHORTLIST and rule.is_for(recipients):
+            rules.setdefault(rule.id, rule)
+    return list(rules.values())

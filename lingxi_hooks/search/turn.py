@@ -1,0 +1,66 @@
+"""What kind of turn a prompt opens."""
+
+from __future__ import annotations
+
+from lingxi_hooks.hosts.prompts import command, is_machine_made, typed
+from lingxi_hooks.search.terms import STOP_WORDS, words
+
+# Skills that fetch their own notes, and commands of the hosts whose arguments are no work.
+_QUIET_COMMANDS = frozenset(
+    """remember init task vet inbox add-dir agents approvals clear compact config context cost diff doctor
+    effort exit export feedback help hooks login logout mcp memory model new permissions plugin quit rename
+    resume review rewind skills status theme usage""".split()  # noqa: SIM905
+)
+_SOCIAL = frozenset(
+    """afternoon agreed ah ahead alright amazing appreciate appreciated approved awesome back better brb
+    brilliant bye carry cheers continue cool correct day done evening exactly excellent fine go going good
+    goodbye great haha hello help helpful hey hi hm hmm hold job k keep kk later lgtm lol look looks lot love
+    lovely makes many mate mind morning nah neat never nevermind next nice night nope np nvm off oh one
+    perfect proceed resume retry right sec see sense sorry sounds stop super sure sweet thank thanks thx today
+    tomorrow try ty understood wait weekend wonderful work worked works wow y yay yeah yep yes yup
+    n""".split()  # noqa: SIM905
+)
+_SOCIAL_CHARACTERS = "好的谢多感你您继续嗯哦行可以对是收到明白辛苦了啦吧啊呀"
+_SOCIAL_CHARACTERS += "哈不错没问题再见拜早上晚安太棒很非常就这样先请接着做"
+
+_POINTS_BACK = frozenset(
+    "same too also again instead it that those these them there one ones option other others rest now well".split()  # noqa: SIM905
+)
+_POINTS_BACK_IN_CHINESE = ("也", "同样", "一样", "那", "它", "再", "还是", "其他", "方案")
+_FOLLOW_UP_WORDS = 8
+_SWAMPING_CHARACTERS = 1500
+TYPED_LINES = 4
+"""A longer prompt is taken to hold a paste."""
+
+
+def request(prompt: str) -> str:
+    """The text to search with, or "" if the turn is no repository work."""
+    if is_machine_made(prompt):
+        return ""
+    name, arguments = command(prompt)
+    if name in _QUIET_COMMANDS:
+        return ""
+    text = arguments if name else prompt
+    return "" if is_chatter(text) else text
+
+
+def is_chatter(text: str) -> bool:
+    """Thanks, greetings and "go on": nothing is left once the social words are gone."""
+    if len(text) > 200:
+        return False
+    if not text.isascii():
+        text = "".join(character for character in text if character not in _SOCIAL_CHARACTERS)
+    return all(word in _SOCIAL or word in STOP_WORDS or word.isdigit() for word in words(text))
+
+
+def readings(text: str, previous: str) -> list[str]:
+    """The texts to search with: the request, and its words around a paste or together with the one before."""
+    if len(text) > _SWAMPING_CHARACTERS:
+        lines = typed(text).replace("[pasted text]", "").strip().splitlines() or [""]
+        return [text, " ".join(lines if len(lines) <= TYPED_LINES else [lines[0], lines[-1]])]
+    found = words(text) if previous and len(text) < 160 else []
+    content = [word for word in found if word not in STOP_WORDS and word not in _SOCIAL]
+    leans = not _POINTS_BACK.isdisjoint(found) or any(
+        sign in text for sign in _POINTS_BACK_IN_CHINESE
+    )
+    return [text, f"{text}\n{previous}"] if leans and len(content) <= _FOLLOW_UP_WORDS else [text]

@@ -1,0 +1,1 @@
+"""Every stored file that is no note: one type and one accessor for each kind."""
