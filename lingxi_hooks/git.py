@@ -15,7 +15,6 @@ def git(folder: str, *arguments: str, allowed: tuple[int, ...] = (0,)) -> str:
     except FileNotFoundError:
         raise LingxiError("git is not on PATH. Install it.") from None
     if done.returncode not in allowed:
-        raise LingxiError(
-            f"git {arguments[0]} failed: {done.stderr.decode(errors='replace').strip()[:300]}"
-        )
+        reason = done.stderr.decode(errors="replace").strip()[:300]
+        raise LingxiError(f"git {arguments[0]} failed: {reason}")
     return done.stdout.decode(errors="replace")

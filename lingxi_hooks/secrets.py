@@ -27,23 +27,26 @@ def _patterns() -> list[re.Pattern[str]]:
 
 
 def scrub(text: str) -> str:
-    """The text without what the light set or detect-secrets' vendor rules find. Nothing is verified online."""
+    """The text without what the light set or detect-secrets' vendor rules find.
+
+    Nothing is verified online.
+    """
     text = redact(text)
-    found = {
-        # Patterns capture the value, or only a prefix of it, or nothing.
-        max(
-            (group for group in match.groups() if group and len(group) >= 16),
-            key=len,
-            default=match[0],
-        )
-        for start in range(0, len(text), _PIECE - _OVERLAP)
-        for pattern in _patterns()
-        for match in pattern.finditer(text[start : start + _PIECE])
-    }
-    for secret in sorted((secret.strip() for secret in found), key=len, reverse=True):
+    found: set[str] = set()
+    for start in range(0, len(text), _PIECE - _OVERLAP):
+        piece = text[start : start + _PIECE]
+        for pattern in _patterns():
+            found.update(_secret_in(match) for match in pattern.finditer(piece))
+    for secret in sorted(found, key=len, reverse=True):
         if len(secret) >= 12:
             text = text.replace(secret, MARK)
     return text
+
+
+def _secret_in(match: re.Match[str]) -> str:
+    """Patterns capture the value, or only a prefix of it, or nothing."""
+    values = [group for group in match.groups() if group and len(group) >= 16]
+    return max(values, key=len, default=match[0]).strip()
 
 
 def scrub_all(value: Any) -> Any:
@@ -52,4 +55,6 @@ def scrub_all(value: Any) -> Any:
         return scrub(value)
     if isinstance(value, dict):
         return {key: scrub_all(item) for key, item in value.items()}
-    return [scrub_all(item) for item in value] if isinstance(value, list) else value
+    if isinstance(value, list):
+        return [scrub_all(item) for item in value]
+    return value

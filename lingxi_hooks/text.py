@@ -4,6 +4,12 @@ import re
 import unicodedata
 from datetime import UTC, datetime
 
+_UNPRINTABLE = (
+    "\x1b\\[[0-9;]*m|"
+    "[\0-\x08\x0b-\x1f\x7f-\x9f\u200b\u202a-\u202e\u2066-\u2069\ud800-\udfff\ufeff"
+    "\U000e0000-\U000e007f]"
+)
+
 
 def one_line(text: str) -> str:
     return " ".join(printable(text).split())
@@ -11,15 +17,11 @@ def one_line(text: str) -> str:
 
 def printable(text: str) -> str:
     """The text without characters that steer a terminal or hide from a reader."""
-    return re.sub(
-        "\x1b\\[[0-9;]*m|[\0-\x08\x0b-\x1f\x7f-\x9f\u200b\u202a-\u202e\u2066-\u2069\ud800-\udfff\ufeff\U000e0000-\U000e007f]",
-        "",
-        text,
-    )
+    return re.sub(_UNPRINTABLE, "", text)
 
 
 def wording(text: str) -> str:
-    """The text without what does not change a statement: case, spacing, quotation style, the full stop."""
+    """The text without what changes no statement: case, spacing, quotation style, the full stop."""
     text = unicodedata.normalize("NFKC", one_line(text)).casefold()
     return re.sub("[`'\"‘’“”]", "", text).strip(" .!。")
 
@@ -27,8 +29,9 @@ def wording(text: str) -> str:
 def union(*lists: list[str]) -> list[str]:
     """The items of all lists, in order, each statement once."""
     items: dict[str, str] = {}
-    for item in (item for entries in lists for item in entries):
-        items.setdefault(wording(item), item)
+    for entries in lists:
+        for item in entries:
+            items.setdefault(wording(item), item)
     return list(items.values())
 
 
@@ -44,6 +47,8 @@ def epoch(text: str) -> float:
     """An ISO time in seconds, or 0 if it is none."""
     try:
         moment = datetime.fromisoformat(text)
-        return (moment if moment.tzinfo else moment.replace(tzinfo=UTC)).timestamp()
+        if not moment.tzinfo:
+            moment = moment.replace(tzinfo=UTC)
+        return moment.timestamp()
     except (ValueError, OverflowError):
         return 0

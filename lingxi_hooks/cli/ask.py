@@ -34,11 +34,9 @@ def ask(
     place = Place()
     if not anyway and (earlier := earlier_decision(Store(place), question, option or [])):
         warn(f"Decided before, in {earlier['id']}. --anyway asks again.")
-        return (
-            dump({"status": "earlier_decision", **earlier})
-            if as_json
-            else say(earlier.get("answer") or earlier["one_liner"])
-        )
+        if as_json:
+            return dump({"status": "earlier_decision", **earlier})
+        return say(earlier.get("answer") or earlier["one_liner"])
     questions = Questions(place)
     asked = questions.open(question=question, options=option, context=context)
     warn(f"Waiting for: lingxi answer {asked.id} ANSWER")
@@ -49,10 +47,15 @@ def ask(
         dump(result)
     if result["status"] != "answered":
         raise LingxiError(result["message"])
-    return None if as_json else say(result["answer"])
+    if not as_json:
+        say(result["answer"])
+    return None
 
 
-@app.command()
+@app.command(
+    help="List the open questions, or answer one. "
+    'An answer that says "always" or "never" becomes a note.'
+)
 def answer(
     words: Annotated[
         list[str] | None, typer.Argument(metavar="[ID] [ANSWER]", help="A number or words.")
@@ -65,16 +68,14 @@ def answer(
     ] = False,
     as_json: AsJson = False,
 ) -> None:
-    """List the open questions, or answer one. An answer that says "always" or "never" becomes a note."""
     questions = Questions(Place())
     unanswered = questions.unanswered()
     if not words:
         if as_json:
             return dump([question.model_dump() for question in unanswered])
-        return say(
-            *[f"{question.id}  {question.shown()}\n" for question in unanswered]
-            or ["No question is open."]
-        )
+        if not unanswered:
+            return say("No question is open.")
+        return say(*(f"{question.id}  {question.shown()}\n" for question in unanswered))
     if agents.called_by_agent():
         raise LingxiError("Only the user answers questions, in a terminal of their own.")
     named = words[0].upper().startswith("Q-")
@@ -88,10 +89,9 @@ def answer(
         return say(f"Dropped {question.id}.")
     if question.answered_at:
         raise LingxiError(f"{question.id} was answered already: {question.answer}")
-    question = questions.answer(question.id, " ".join(words[named:]), lasting)
+    text = " ".join(words[1:] if named else words)
+    question = questions.answer(question.id, text, lasting)
     if as_json:
         return dump(question.decision())
-    return say(
-        f"Answered {question.id}: {question.answer}"
-        + (f" (kept as {question.note})" if question.note else "")
-    )
+    kept = f" (kept as {question.note})" if question.note else ""
+    return say(f"Answered {question.id}: {question.answer}{kept}")

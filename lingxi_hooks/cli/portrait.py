@@ -12,12 +12,12 @@ from lingxi_hooks.place import Place
 
 app = typer.Typer()
 
+_Output = Annotated[Path, typer.Option("--output", "-o", metavar="FILE", dir_okay=False)]
+
 
 @app.command()
 def portrait(
-    output: Annotated[Path, typer.Option("--output", "-o", metavar="FILE", dir_okay=False)] = Path(
-        "portrait.html"
-    ),
+    output: _Output = Path("portrait.html"),
     personal: Annotated[
         bool, typer.Option("--personal", help="Include your personal notes.")
     ] = False,

@@ -36,21 +36,26 @@ def start_memory(
         return dump(init.material(store))
     if agents.called_by_agent():
         raise LingxiError(
-            "Only the user confirms drafts. Use the init skill, or `lingxi init --json` to read them."
+            "Only the user confirms drafts. "
+            "Use the init skill, or `lingxi init --json` to read them."
         )
-    confirmed = init.from_files(store) if yes else []
-    if not yes:
+    confirmed: list[Found] = []
+    if yes:
+        confirmed = init.from_files(store)
+    else:
         with suppress(typer.Abort):  # what was confirmed so far is kept
             _interview(store, confirmed)
     if not confirmed:
         return say(
             "",
-            "Nothing was confirmed, so nothing was written. --yes takes all drafts from files unasked.",
+            "Nothing was confirmed, so nothing was written. "
+            "--yes takes all drafts from files unasked.",
         )
     stored = importing.save(store, importing.new_ones(store, confirmed), None, "init")
     return say(
         "",
-        f"Wrote {count(len(stored), 'note')}. `lingxi list` shows them; `lingxi recall REQUEST` tries them.",
+        f"Wrote {count(len(stored), 'note')}. "
+        "`lingxi list` shows them; `lingxi recall REQUEST` tries them.",
     )
 
 
@@ -60,24 +65,27 @@ def _interview(store: Store, confirmed: list[Found]) -> None:
         for number, entry in enumerate(drafts, 1):
             say(f"{number}/{len(drafts)}  {shown(entry)}")
             if answer != "a":
-                answer = typer.prompt("Keep it? [y]es, [n]o, [a]ll the rest, [s]kip the rest", "n")[
-                    :1
-                ].lower()
+                typed = typer.prompt("Keep it? [y]es, [n]o, [a]ll the rest, [s]kip the rest", "n")
+                answer = typed[:1].lower()
             if answer == "s":
                 break
-            confirmed += [entry] * (answer in ("y", "a"))
+            if answer in ("y", "a"):
+                confirmed.append(entry)
     if questions := init.open_questions(store):
         say("Answer with a rule in a whole sentence, or press Enter to pass.")
     for scene, question in questions.items():
-        while (
-            len((rule := one_line(typer.prompt(question, "", show_default=False))).encode())
-            > ONE_LINER_BYTES
-        ):
-            say(f"A rule may take {ONE_LINER_BYTES:,} bytes. Please shorten it.")
+        rule = _prompt_for_rule(question)
         if len(rule.encode()) > 4:
-            confirmed.append(
-                Found(Note(rule, evidence=[rule], when_to_load=[scene]), Path("an answer"))
-            )
+            note = Note(rule, evidence=[rule], when_to_load=[scene])
+            confirmed.append(Found(note, Path("an answer")))
+
+
+def _prompt_for_rule(question: str) -> str:
+    while True:
+        rule = one_line(typer.prompt(question, "", show_default=False))
+        if len(rule.encode()) <= ONE_LINER_BYTES:
+            return rule
+        say(f"A rule may take {ONE_LINER_BYTES:,} bytes. Please shorten it.")
 
 
 @app.command("task")
@@ -100,8 +108,12 @@ def plan_task(
     found = task.shortlist(store, " ".join(request))
     if as_json:
         return dump(found)
-    say(*[f"{note['id']}  {note['one_liner']}" for note in found["notes"]] or ["No note applies."])
-    say(*(f"Existing: {entry['path']}" for entry in found["tasks"]))
+    for note in found["notes"]:
+        say(f"{note['id']}  {note['one_liner']}")
+    if not found["notes"]:
+        say("No note applies.")
+    for entry in found["tasks"]:
+        say(f"Existing: {entry['path']}")
     return say(
         "Judge which of these shape the task, then store it with --write; --schema shows the form."
     )
@@ -122,7 +134,8 @@ def vet_task(
     if as_json:
         return dump(report)
     say(f"{report['task']}: {report['verdict']}")
-    say(*(f"  {gap['severity']:<7}{gap['kind']}: {gap['text']}" for gap in report["findings"]))
-    return say(
-        *(f"  to judge: {note['id']}  {note['one_liner']}" for note in report["notes_to_judge"])
-    )
+    for gap in report["findings"]:
+        say(f"  {gap['severity']:<7}{gap['kind']}: {gap['text']}")
+    for note in report["notes_to_judge"]:
+        say(f"  to judge: {note['id']}  {note['one_liner']}")
+    return None

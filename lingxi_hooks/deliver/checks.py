@@ -40,9 +40,8 @@ class Checker:
         for edit in action.edits:
             path = self.place.relative(action.absolute(edit.path))
             if path and self.index.meta.get("edit_checks"):
-                hits += self.on_lines(
-                    path, _added(edit, self._content(action.absolute(edit.source)))
-                )
+                content = self._content(action.absolute(edit.source))
+                hits += self.on_lines(path, _added(edit, content))
         return hits
 
     def on_command(self, command: str, target: str = "command") -> list[Hit]:
@@ -50,29 +49,30 @@ class Checker:
         return self._try(checks, "", pieces(target, command)) if checks else []
 
     def on_lines(self, path: str, lines: list[str]) -> list[Hit]:
-        if path.startswith(".lingxi/") or not (checks := self._likely("edit", "\n".join(lines))):
+        if path.startswith(".lingxi/"):
+            return []
+        checks = self._likely("edit", "\n".join(lines))
+        if not checks:
             return []
         covered = self.index.covering(path)
-        return self._try(
-            [check for check in checks if not check[0].paths or check[0].row in covered],
-            path,
-            lines,
-        )
+        applying = [check for check in checks if not check[0].paths or check[0].row in covered]
+        return self._try(applying, path, lines)
 
     def _likely(self, target: str, text: str) -> list[tuple[Rule, str, str, list[str]]]:
-        """Compiling a hundred patterns would take longer than the rest of the hook, so most are ruled out first."""
+        """The checks that could match. Compiling them all would take longer than the rest."""
+        if not text:
+            return []
         found: dict[int, tuple[str, str, list[str]]] = {}
         query = (
             "SELECT row, pattern, mode, literal FROM checks WHERE target = ? AND instr(?, literal)"
         )
         lowered = text.lower().encode(errors="replace").decode()
-        for row, pattern, mode, literal in (
-            self.index.db.execute(query, (target, lowered)) if text else ()
-        ):
-            found.setdefault(row, (pattern, mode, []))[2].append(literal)
-        return (
-            [(rule, *found[rule.row]) for rule in self.index.among("row", found)] if found else []
-        )
+        for row, pattern, mode, literal in self.index.db.execute(query, (target, lowered)):
+            _, _, literals = found.setdefault(row, (pattern, mode, []))
+            literals.append(literal)
+        if not found:
+            return []
+        return [(rule, *found[rule.row]) for rule in self.index.among("row", found)]
 
     def _try(
         self, checks: list[tuple[Rule, str, str, list[str]]], path: str, texts: list[str]
@@ -86,9 +86,10 @@ class Checker:
             except TimeoutError:
                 self.too_slow.add(rule.id)
             else:
-                hits += [
-                    Hit(rule, mode, path, at, texts[at]) for at in (found if path else found[-1:])
-                ]
+                if not path:
+                    # A command is reported once, by its last piece that matches.
+                    found = found[-1:]
+                hits += [Hit(rule, mode, path, at, texts[at]) for at in found]
         return hits
 
     def _content(self, path: str) -> str:
@@ -104,9 +105,11 @@ class Checker:
 
 def _added(edit: Edit, content: str) -> list[str]:
     """The whole lines that the edit adds. One that it only moves or indents was there already."""
-    old, new = content if edit.old is None else edit.old, edit.new
+    old = content if edit.old is None else edit.old
+    new = edit.new
     if edit.in_place and edit.old and edit.old in content:
-        old, new = content, content.replace(edit.old, edit.new, -1 if edit.everywhere else 1)
+        count = -1 if edit.everywhere else 1
+        old, new = content, content.replace(edit.old, edit.new, count)
     there: dict[str, int] = {}
     for line in map(str.strip, old.splitlines()):
         there[line] = there.get(line, 0) + 1

@@ -21,23 +21,19 @@ _MOST_FILES = 5000
 
 def files(place: Place, *flags: str) -> list[str]:
     """Those that git tracks or would; with flags, the kind that they name."""
-    listed = git(
-        place.root, "ls-files", "-z", "--exclude-standard", *flags or ("--cached", "--others")
-    )
+    kinds = flags or ("--cached", "--others")
+    listed = git(place.root, "ls-files", "-z", "--exclude-standard", *kinds)
     return [name for name in listed.split("\0") if name and not name.startswith(".lingxi/")]
 
 
 def under(globs: list[str], names: list[str]) -> Iterator[str]:
     compiled = compile_globs(globs)[::-1]
     for name in names:
-        if next(
-            (
-                include
-                for text, regex, include in compiled
-                if text in name and re.search(regex, name)
-            ),
-            not globs,
-        ):
+        # The last glob that matches decides.
+        includes = (
+            include for text, regex, include in compiled if text in name and re.search(regex, name)
+        )
+        if next(includes, not globs):
             yield name
 
 
@@ -49,7 +45,7 @@ def _lines(place: Place, name: str) -> list[str]:
 
 
 def matches_today(place: Place, note: Note) -> int | None:
-    """How many lines of today's files a note's edit check would stop; None if that cannot be told."""
+    """How many lines of today's files a note's edit check would stop; None if that is unknown."""
     with suppress(LingxiError, TimeoutError, StopIteration):
         check = next(check for check in compile_check(note.check) if check.target == "edit")
         names = list(under(note.paths, files(place)))[:_MOST_FILES]
@@ -60,13 +56,16 @@ def matches_today(place: Place, note: Note) -> int | None:
 
 
 def check_changes(checker: Checker, base: str, *, staged: bool) -> Iterator[tuple[int, Hit]]:
-    """The hits in what was added since `base`, each with its line number. Untracked files count unless `staged`."""
+    """The hits in what was added since `base`, each with its line number.
+
+    Untracked files count unless `staged`.
+    """
     place = checker.place
-    added = _added_lines(
-        git(place.root, "diff", *_DIFF, *["--cached"] * staged, _start(place, base), "--")
-    )
-    for name in [] if staged else files(place, "--others"):
-        added[name] = list(enumerate(_lines(place, name), 1))
+    flags = [*_DIFF, "--cached"] if staged else _DIFF
+    added = _added_lines(git(place.root, "diff", *flags, _start(place, base), "--"))
+    if not staged:
+        for name in files(place, "--others"):
+            added[name] = list(enumerate(_lines(place, name), 1))
     for name, lines in added.items():
         for hit in checker.on_lines(name, [text for _, text in lines]):
             yield lines[hit.at][0], hit
@@ -96,14 +95,17 @@ def _start(place: Place, base: str) -> str:
         allowed=(0, 1),
     )
     if found:
-        return (
-            git(place.root, "merge-base", found.strip(), "HEAD", allowed=(0, 1)) or found
-        ).strip()
+        fork = git(place.root, "merge-base", found.strip(), "HEAD", allowed=(0, 1))
+        return (fork or found).strip()
     if base != "HEAD":
         raise LingxiError(
             f"`{base}` is no commit here. Fetch it first; in CI, check out with the full history."
         )
     return git(place.root, "hash-object", "-t", "tree", "--stdin").strip()
+
+
+def _marked(hunk: str, sign: str) -> list[str]:
+    return [line[1:] for line in hunk.split("\n") if line.startswith(sign)]
 
 
 def _added_lines(diff: str) -> dict[str, list[tuple[int, str]]]:
@@ -113,15 +115,14 @@ def _added_lines(diff: str) -> dict[str, list[tuple[int, str]]]:
         header, *hunks = re.split(r"(?m)^@@ -\S+ \+(\d+).*\n", part)
         if not hunks or not (named := re.search(r"(?m)^\+\+\+ (.*?)\t?$", header)):
             continue
-        name = re.sub(r'\\(["\\])', r"\1", named[1][1:-1]) if named[1].startswith('"') else named[1]
-        removed = Counter(
-            line[1:].strip() for hunk in hunks[1::2] for line in hunk.split("\n") if line[:1] == "-"
-        )
+        name = named[1]
+        if name.startswith('"'):
+            name = re.sub(r'\\(["\\])', r"\1", name[1:-1])
+        starts, bodies = hunks[::2], hunks[1::2]
+        removed = Counter(text.strip() for body in bodies for text in _marked(body, "-"))
         lines = added.setdefault(name, [])
-        for start, hunk in zip(hunks[::2], hunks[1::2], strict=True):
-            for number, text in enumerate(
-                (line[1:] for line in hunk.split("\n") if line[:1] == "+"), int(start)
-            ):
+        for start, body in zip(starts, bodies, strict=True):
+            for number, text in enumerate(_marked(body, "+"), int(start)):
                 removed[text.strip()] -= 1
                 if removed[text.strip()] < 0:
                     lines.append((number, text.removesuffix("\r")))

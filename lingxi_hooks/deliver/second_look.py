@@ -20,6 +20,15 @@ class Picks(BaseModel):
     picks: list[int]
 
 
+def _shown(number: int, rule: Rule, given: set[str]) -> dict[str, object]:
+    shown: dict[str, object] = {"number": number, "rule": rule.text[:600]}
+    if rule.paths:
+        shown["paths"] = rule.paths
+    if rule.id in given:
+        shown["given"] = True
+    return shown
+
+
 def pick(
     place: Place, host: str, request: str, previous: str, shortlist: list[Rule], given: set[str]
 ) -> list[Rule]:
@@ -33,12 +42,7 @@ def pick(
     data = {
         "request": clip(redact(clip(request, 30 * _REQUEST_CHARACTERS)), _REQUEST_CHARACTERS),
         "previous": previous,
-        "notes": [
-            {"number": number, "rule": rule.text[:600]}
-            | ({"paths": rule.paths} if rule.paths else {})
-            | ({"given": True} if rule.id in given else {})
-            for number, rule in rules.items()
-        ],
+        "notes": [_shown(number, rule, given) for number, rule in rules.items()],
     }
     system = (files(__package__) / "second_look.txt").read_text("utf-8").strip()
     budget = Budget(place.home, "second look", 1, settings.second_look_per_day)

@@ -28,13 +28,13 @@ def by_category(notes: list[Note]) -> dict[str, list[Note]]:
 
 
 def jsonl(notes: list[Note]) -> str:
-    """Each note's keys, and its whole `text`, which carries the keys and sections that we do not know."""
-    records = (
-        {key: value for key, value in note.public().items() if key != "path"}
-        | {"text": notefile.render(note, read_text(note.path))}
-        for note in sorted(notes, key=lambda note: note.id)
-    )
-    return "".join(json.dumps(record, ensure_ascii=False) + "\n" for record in records)
+    """Each note's keys, and its whole `text`, which carries the keys and sections unknown to us."""
+    lines = []
+    for note in sorted(notes, key=lambda note: note.id):
+        record = {key: value for key, value in note.public().items() if key != "path"}
+        record["text"] = notefile.render(note, read_text(note.path))
+        lines.append(json.dumps(record, ensure_ascii=False) + "\n")
+    return "".join(lines)
 
 
 def grouped_json(notes: list[Note]) -> str:
@@ -50,29 +50,24 @@ def grouped_json(notes: list[Note]) -> str:
 
 def agents_md(notes: list[Note], existing: str) -> str:
     """`existing` with our section added or replaced."""
-    lines = [
-        SECTION_START,
-        "## Rules",
-        "",
-        "Written by `lingxi export`; change the notes, not this section.",
-    ]
+    lines = ["## Rules", "", "Written by `lingxi export`; change the notes, not this section."]
     for category, members in by_category(notes).items():
         lines += ["", f"### {category}", ""]
         for note in members:
             lines.append(f"- {escape(note.one_liner)}")
-            lines += [f"  - Applies to: {', '.join(f'`{glob}`' for glob in note.paths)}"] * bool(
-                note.paths
-            )
-    section = "\n".join(
-        [lines[0], *(line.replace("<!--", "&lt;!--") for line in lines[1:]), SECTION_END]
-    )
+            if note.paths:
+                lines.append("  - Applies to: " + ", ".join(f"`{glob}`" for glob in note.paths))
+    body = "\n".join(lines).replace("<!--", "&lt;!--")
+    section = f"{SECTION_START}\n{body}\n{SECTION_END}"
     before, started, rest = existing.partition(SECTION_START)
     _, ended, after = rest.partition(SECTION_END)
     if started and not ended:
         raise LingxiError(
             f"The file has `{SECTION_START}` but no `{SECTION_END}`. Restore it, or remove both."
         )
-    return before + section + after if started else f"{existing.rstrip()}\n\n{section}\n".lstrip()
+    if started:
+        return before + section + after
+    return f"{existing.rstrip()}\n\n{section}\n".lstrip()
 
 
 def taste(notes: list[Note]) -> dict[str, str]:
@@ -91,12 +86,12 @@ def taste(notes: list[Note]) -> dict[str, str]:
 
 
 def write_taste(store: Store, folder: Path, notes: list[Note], force: bool) -> int:
-    old = (
-        sources.files_at(store.place, folder / "taste.md") if (folder / "taste.md").exists() else []
-    )
+    main_file = folder / "taste.md"
+    old = sources.files_at(store.place, main_file) if main_file.exists() else []
     if not force and (foreign := importing.new_ones(store, sources.read(store.place, old).found)):
         raise LingxiError(
-            f"{folder} holds rules that would be lost ({len(foreign)}). Import it first, or add --force."
+            f"{folder} holds rules that would be lost ({len(foreign)}). "
+            "Import it first, or add --force."
         )
     files = {folder / name: text for name, text in taste(notes).items()}
     for path in files:

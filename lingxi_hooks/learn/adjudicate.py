@@ -1,4 +1,4 @@
-"""Step 3, for precision: a model scores the findings and writes them up, and code applies the gate."""
+"""Step 3, for precision: a model scores and writes up the findings, and code applies the gate."""
 
 from contextlib import suppress
 from typing import Literal
@@ -72,12 +72,19 @@ def adjudicate(asker: model.Model, findings: list[Finding]) -> list[Payload | st
     question = model.request(
         "adjudicate", prompts.load("adjudicate", "examples"), {"candidates": shown}, Adjudication
     )
-    verdicts = {
-        verdict.candidate: verdict for verdict in asker.ask(question, Adjudication).verdicts
-    }
+    answer = asker.ask(question, Adjudication)
+    verdicts = {verdict.candidate: verdict for verdict in answer.verdicts}
     if not verdicts.keys() >= set(range(1, len(findings) + 1)):
         raise ModelError("reply", f"{asker.backend.name} left a candidate without a verdict.")
     return [_payload(finding, verdicts[number]) for number, finding in enumerate(findings, 1)]
+
+
+def _source(finding: Finding) -> str:
+    if finding.asks_to_remember:
+        return "remember"
+    if finding.answered:
+        return "choice"
+    return "heartbeat"
 
 
 def _payload(finding: Finding, verdict: Verdict) -> Payload | str:
@@ -88,19 +95,14 @@ def _payload(finding: Finding, verdict: Verdict) -> Payload | str:
         **finding.model_dump(include=set(Payload.model_fields)),
         **draft.model_dump(exclude={"personal"}),
         **verdict.model_dump(include={"value_scores", "durability_reason"}),
-        "source": "remember"
-        if finding.asks_to_remember
-        else "choice"
-        if finding.answered
-        else "heartbeat",
+        "source": _source(finding),
         "scope": "personal" if draft.personal else None,
         "examples": draft.examples[:20],
         "check": None,
     }
     if draft.check and draft.check.violating and draft.check.passing:
-        with suppress(
-            ValidationError
-        ):  # a check that fails its own examples is dropped; the note is not
+        # A check that fails its own examples is dropped; the note is not.
+        with suppress(ValidationError):
             fields["check"] = ProposedCheck(**draft.check.model_dump())
     if finding.asks_to_remember:
         fields["confidence"] = max(finding.confidence, STATED)
@@ -108,6 +110,5 @@ def _payload(finding: Finding, verdict: Verdict) -> Payload | str:
         compile_globs(draft.paths)
         return validate([fields])[0]
     except LingxiError as error:
-        raise ModelError(
-            "reply", f"The model wrote an invalid note: {str(error).splitlines()[-1]}."
-        ) from None
+        fault = str(error).splitlines()[-1]
+        raise ModelError("reply", f"The model wrote an invalid note: {fault}.") from None

@@ -93,28 +93,29 @@ class Witness:
 
     def locate(self, quote: str) -> int | None:
         """The last turn that holds the quote."""
-        holding = [
-            at for at, stretches in enumerate(self._stretches) if quotes.holds(stretches, quote)
-        ]
-        return holding[-1] if holding else None
+        for at in reversed(range(len(self._stretches))):
+            if quotes.holds(self._stretches[at], quote):
+                return at
+        return None
 
     def verify(self, candidate: Candidate) -> Finding | None:
-        found = {
-            quote: at for quote in candidate.evidence[:5] if (at := self.locate(quote)) is not None
-        }
+        found: dict[str, int] = {}
+        for quote in candidate.evidence[:5]:
+            if (at := self.locate(quote)) is not None:
+                found[quote] = at
         turns = [self.turns[at] for at in sorted(set(found.values()))]
         stated = any(turn.question for turn in turns) or not all(map(is_chatter, found))
         # A stray "ok" must not carry a candidate whose real quotes were invented.
         if not found or (not stated and len(found) < len(candidate.evidence)):
             return None
         offered = [option for turn in turns for option in turn.options if option not in turn.text]
-        before = [
-            turn.text for turn in self.turns[: min(found.values())] if not is_chatter(turn.text)
-        ]
+        earlier = self.turns[: min(found.values())]
+        before = [turn.text for turn in earlier if not is_chatter(turn.text)]
+        ceiling = REPEATED if stated else INFERRED
         checked: dict[str, Any] = {
             "evidence": list(found),
             "alternatives": offered or candidate.alternatives,
-            "confidence": max(min(candidate.confidence, REPEATED if stated else INFERRED), 0),
+            "confidence": max(min(candidate.confidence, ceiling), 0),
         }
         return Finding(
             **candidate.model_dump() | checked,

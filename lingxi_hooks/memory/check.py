@@ -32,13 +32,14 @@ def compile_check(keys: dict[str, str]) -> list[Check]:
     ]
 
 
+def _stops(check: Check, example: str) -> bool:
+    found = bool(matches(check.pattern, pieces(check.target, example), [""], 1))
+    return not found if check.target == "finish" else found
+
+
 def verify(check: Check, violating: str, passing: str) -> None:
     """Raises unless the check tells the two examples apart."""
-    for example, violates in ((violating, True), (passing, False)):
-        found = bool(matches(check.pattern, pieces(check.target, example), [""], 1))
-        if example and (found != (check.target == "finish")) != violates:
-            raise LingxiError(
-                "it lets the `violating` example through"
-                if violates
-                else "it stops the `passing` example"
-            )
+    if violating and not _stops(check, violating):
+        raise LingxiError("it lets the `violating` example through")
+    if passing and _stops(check, passing):
+        raise LingxiError("it stops the `passing` example")

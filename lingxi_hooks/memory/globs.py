@@ -10,10 +10,11 @@ _MOST_WILDCARDS, _MOST_FORMS = 5, 64
 
 
 def compile_globs(globs: list[str]) -> list[tuple[str, str, bool]]:
-    """Per glob: text that every matching path holds, a regular expression, and whether it includes."""
+    """Per glob: text that every matching path holds, a regular expression, whether it includes."""
     compiled = []
     for glob in globs:
-        for form in _expand(glob.replace("\\", "/") if re.search(r"\\[\w*]", glob) else glob):
+        has_windows_separators = re.search(r"\\[\w*]", glob)
+        for form in _expand(glob.replace("\\", "/") if has_windows_separators else glob):
             form = re.sub(r"^(!?)\./", r"\1/", form)
             if len(re.findall(r"\*+", form)) > _MOST_WILDCARDS:
                 raise LingxiError(f"the path `{glob}` has more than {_MOST_WILDCARDS} wildcards")
@@ -22,7 +23,9 @@ def compile_globs(globs: list[str]) -> list[tuple[str, str, bool]]:
             except (ValueError, re.error):
                 raise LingxiError(f"the path `{glob}` is not a valid glob") from None
             literal = max(re.split(r"\[.*\]|[*?!\\/]", form), key=len).strip()
-            compiled += [(literal, p.regex.pattern, bool(p.include)) for p in patterns if p.regex]
+            for pattern in patterns:
+                if pattern.regex:
+                    compiled.append((literal, pattern.regex.pattern, bool(pattern.include)))
             # Frameworks name folders `[id]`; people paste such paths without escaping them.
             if re.search(r"(?:^|/)\[[\w.]+\]", form):
                 compiled += compile_globs([form.replace("[", r"\[")])
@@ -33,7 +36,8 @@ def _expand(glob: str) -> list[str]:
     """`*.{ts,tsx}` as two globs."""
     forms = [""]
     for at, part in enumerate(re.split(r"\{([^{}]*,[^{}]*)\}", glob)):
-        choices = [choice.strip() for choice in part.split(",")] if at % 2 else [part]
+        in_braces = at % 2 == 1
+        choices = [choice.strip() for choice in part.split(",")] if in_braces else [part]
         forms = [form + choice for form in forms for choice in choices]
         if len(forms) > _MOST_FORMS:
             raise LingxiError(f"the path `{glob}` has more than {_MOST_FORMS} forms")

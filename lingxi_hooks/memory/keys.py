@@ -43,7 +43,8 @@ def _text(value: Any) -> str:
 
 def _texts(value: Any) -> list[str]:
     texts = []
-    for item in value if isinstance(value, list) else [value]:
+    items = value if isinstance(value, list) else [value]
+    for item in items:
         if isinstance(item, dict):  # to YAML, "- Reviewing: anything" is a mapping
             texts += [f"{_text(key)}: {_text(rest or '')}".strip() for key, rest in item.items()]
         elif item is not None:
@@ -83,14 +84,17 @@ def confidence(value: Any) -> float:
     if text in _CONFIDENCE_WORDS:
         return _CONFIDENCE_WORDS[text]
     if match := re.fullmatch(r"(\d*\.?\d+) ?(%?)", text):
-        number = float(match[1]) / (100 if match[2] else 1)
+        number = float(match[1])
+        if match[2]:
+            number /= 100
         if number <= 1:
             return number
     raise ValueError("must be a number from 0 to 1")
 
 
 def _truth(value: Any) -> bool:
-    return _TRUTH[_one_of(*_TRUTH)(value)]
+    word = _one_of(*_TRUTH)(value)
+    return _TRUTH[word]
 
 
 def _time(value: Any) -> str:

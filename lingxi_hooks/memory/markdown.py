@@ -51,7 +51,8 @@ def load_front(source: str) -> CommentedMap:
         where = f" at line {mark.line + 2}" if mark else ""
         problem = getattr(error, "problem", None) or error
         raise LingxiError(
-            f"its front matter is not valid YAML{where} ({problem}); quote values that hold `: ` or `*`"
+            f"its front matter is not valid YAML{where} ({problem}); "
+            "quote values that hold `: ` or `*`"
         ) from None
     if front is None:
         return CommentedMap()
@@ -75,9 +76,8 @@ def split_sections(text: str) -> list[Section]:
         if token.type == "heading_open" and token.level == 0 and token.map:
             first, last = token.map
             sections[-1].body = "".join(lines[start:first])
-            sections.append(
-                Section(tokens[at + 1].content, int(token.tag[1]), "".join(lines[first:last]), "")
-            )
+            title, level = tokens[at + 1].content, int(token.tag[1])
+            sections.append(Section(title, level, heading="".join(lines[first:last]), body=""))
             start = last
     sections[-1].body = "".join(lines[start:])
     return sections
@@ -95,7 +95,7 @@ def items(body: str) -> list[str]:
 
 
 def escape(text: str) -> str:
-    """Keep a line of someone's text from opening a heading, a code block, a comment or a conflict."""
+    """Keep someone's line from opening a heading, a code block, a comment or a conflict."""
     return re.sub(r"(?m)^([ \t]*)(?=\\*(?:#|```|~~~|<|>>>|[-=]+[ \t]*$))", r"\1\\", text)
 
 

@@ -12,14 +12,12 @@ _PREFIX = r"^(?:\s|\w+=\S*\s|(?:then|do|else|time|env)\s)+"
 
 
 def pieces(target: str, text: str) -> list[str]:
-    """An edit's lines; or a command, and each simple command in it, so that `^` also holds after `&&`."""
+    """An edit's lines; or a command and each simple command in it, so that `^` holds after `&&`."""
     if target == "edit":
         return text.splitlines()
     text = text.replace("\\\n", " ")
-    return [
-        text,
-        *(re.sub(_PREFIX, "", part).rstrip() for part in re.findall(_SIMPLE_COMMAND, text)),
-    ]
+    simple = [re.sub(_PREFIX, "", part).rstrip() for part in re.findall(_SIMPLE_COMMAND, text)]
+    return [text, *simple]
 
 
 def matches(pattern: str, texts: list[str], literals: list[str], seconds: float) -> list[int]:

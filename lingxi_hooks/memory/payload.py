@@ -66,6 +66,21 @@ Lines = Annotated[
     AfterValidator(lambda lines: [line for line in lines if line]),
 ]
 _Aliased = BeforeValidator(lambda name: keys.CONTENT_TYPE_ALIASES.get(str(name), name))
+# The fields that a note takes from a payload as they are.
+_COPIED = {
+    "one_liner",
+    "title",
+    "category",
+    "source",
+    "confidence",
+    "always",
+    "timing",
+    "paths",
+    "tags",
+    "evidence",
+    "alternatives",
+    "counter_signals",
+}
 
 
 class ValueScores(BaseModel):
@@ -77,11 +92,8 @@ class ValueScores(BaseModel):
 
     @property
     def passes(self) -> bool:
-        return (
-            sum(self.model_dump().values()) >= 8
-            and self.trigger_clarity >= 1
-            and self.stability >= 1
-        )
+        total = sum(self.model_dump().values())
+        return total >= 8 and self.trigger_clarity >= 1 and self.stability >= 1
 
 
 class ProposedCheck(BaseModel):
@@ -103,9 +115,9 @@ class ProposedCheck(BaseModel):
     @model_validator(mode="after")
     def _works(self) -> Self:
         try:
-            verify(
-                compile_check(self.stored() or {"mode": "warn"})[0], self.violating, self.passing
-            )
+            # With a key but no pattern, the error says what is missing.
+            checks = compile_check(self.stored() or {"mode": "warn"})
+            verify(checks[0], self.violating, self.passing)
         except (LingxiError, TimeoutError) as error:
             raise ValueError(str(error) or "the pattern takes too long") from None
         if scrub_all(self.stored()) != self.stored():
@@ -117,17 +129,15 @@ class ProposedCheck(BaseModel):
 
     def stored(self) -> dict[str, str]:
         """As a note holds it."""
-        told = {
-            "target": self.target if self.forbid else "",
-            "mode": "block" if self.mode == "block" else "",
-        }
-        return {
-            key: value
-            for key, value in (
-                self.model_dump(include={"target", "forbid", "require_command", "mode"}) | told
-            ).items()
-            if value
-        }
+        stored: dict[str, str] = {}
+        if self.forbid:
+            stored["target"] = self.target
+            stored["forbid"] = self.forbid
+        if self.require_command:
+            stored["require_command"] = self.require_command
+        if self.mode == "block":
+            stored["mode"] = "block"
+        return stored
 
 
 class Payload(BaseModel):
@@ -180,11 +190,9 @@ class Payload(BaseModel):
     @model_validator(mode="before")
     @classmethod
     def _null_is_absent(cls, data: Any) -> Any:
-        return (
-            {key: value for key, value in data.items() if value is not None}
-            if isinstance(data, dict)
-            else data
-        )
+        if not isinstance(data, dict):
+            return data
+        return {key: value for key, value in data.items() if value is not None}
 
     @model_validator(mode="after")
     def _has_target(self) -> Self:
@@ -195,35 +203,40 @@ class Payload(BaseModel):
     @classmethod
     def of_words(cls, text: str, **fields: Any) -> "Payload":
         """A rule in someone's own words, with nothing added."""
-        return validate(
-            [{"scene": text, "choice": text, "one_liner": text, "source": "remember", **fields}]
-        )[0]
+        data = {"scene": text, "choice": text, "one_liner": text, "source": "remember", **fields}
+        return validate([data])[0]
 
     def note(self) -> Note:
-        rule = wording(self.one_liner)
-        told = self.decision or "\n\n".join(
-            part for part in (self.choice, self.rationale) if part and wording(part) != rule
-        )
-        layers = [
-            f"{label}: {line}"
-            for label, line in (("Fact", self.l0_one_liner), ("Principle", self.l1_one_liner))
-            if line and wording(line) != rule
-        ]
-        same = ("one_liner title category source confidence always timing paths tags evidence alternatives "
-                "counter_signals")  # fmt: skip
         return Note(
-            **self.model_dump(include=set(same.split())),
+            **self.model_dump(include=_COPIED),
             check=self.check.stored() if self.check else {},
             kind=self.kind or "",
             content_type=self.content_type or "",
             layer=self.layer or "",
             pattern_hint=self.pattern_hint if (self.pattern_confidence or 1) > 0.5 else "",
-            decision="\n\n".join([told, *layers]).strip(),
-            when_to_load=self.when_to_load
-            or [scene for scene in [self.scene] if wording(scene) != rule],
+            decision=self._decision_text(),
+            when_to_load=self._situations(),
             recipients=keys.READERS["recipients"](self.recipients),
             examples=union(self.examples),
         )
+
+    def _adds_to_the_rule(self, text: str) -> bool:
+        return bool(text) and wording(text) != wording(self.one_liner)
+
+    def _decision_text(self) -> str:
+        if self.decision:
+            parts = [self.decision]
+        else:
+            parts = [part for part in (self.choice, self.rationale) if self._adds_to_the_rule(part)]
+        for label, line in (("Fact", self.l0_one_liner), ("Principle", self.l1_one_liner)):
+            if self._adds_to_the_rule(line):
+                parts.append(f"{label}: {line}")
+        return "\n\n".join(parts).strip()
+
+    def _situations(self) -> list[str]:
+        if self.when_to_load:
+            return self.when_to_load
+        return [self.scene] if self._adds_to_the_rule(self.scene) else []
 
 
 def explain(error: ValidationError, subject: str) -> str:
@@ -231,9 +244,8 @@ def explain(error: ValidationError, subject: str) -> str:
     lines = []
     for fault in error.errors():
         where = " ".join(str(part + 1 if isinstance(part, int) else part) for part in fault["loc"])
-        lines.append(
-            f"{subject} {where}".strip() + ": " + fault["msg"].removeprefix("Value error, ")
-        )
+        message = fault["msg"].removeprefix("Value error, ")
+        lines.append(f"{subject} {where}".strip() + f": {message}")
     return "\n".join(lines)
 
 
@@ -245,7 +257,8 @@ def validate(data: Any) -> list[Payload]:
         payloads = TypeAdapter(list[Payload]).validate_python(data)
     except ValidationError as error:
         raise LingxiError(
-            f"Nothing was written. Correct these (`lingxi write --schema` shows the form):\n{explain(error, 'payload')}"
+            "Nothing was written. Correct these (`lingxi write --schema` shows the form):\n"
+            + explain(error, "payload")
         ) from None
     if not 0 < len(payloads) <= MOST_PAYLOADS:
         raise LingxiError(f"Send from 1 to {MOST_PAYLOADS:,} payloads at a time.")

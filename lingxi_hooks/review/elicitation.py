@@ -32,7 +32,7 @@ def is_offered(context: Context[Any, Any]) -> bool:
 
 
 def goes_by_retry(context: Context[Any, Any]) -> bool:
-    """In later protocol versions the call returns the question, and the client calls again with the answer."""
+    """In later protocol versions the call returns the question, and a second brings the answer."""
     return (context.protocol_version or "") >= _BY_RETRY_SINCE
 
 
@@ -53,20 +53,18 @@ def resumed(context: Context[Any, Any]) -> str:
 async def ask(context: Context[Any, Any], questions: Questions, question: Question) -> None:
     result: object = None
     if goes_by_retry(context):
-        since, result = (
-            float((context.request_state or "0").split()[-1]),
-            (context.input_responses or {}).get("answer"),
-        )
+        since = float((context.request_state or "0").split()[-1])
+        result = (context.input_responses or {}).get("answer")
     else:
         since = time.time()
         with suppress(MCPError):
             result = await context.session.elicit_form(question.shown(), _FORM, context.request_id)
     if not isinstance(result, ElicitResult):
         return
-    if result.action == "accept" and (content := result.content or {}).get("answer"):
-        questions.answer(
-            question.id, str(content["answer"]), True if content.get("lasting") else None
-        )
+    content = result.content or {}
+    if result.action == "accept" and content.get("answer"):
+        lasting = True if content.get("lasting") else None
+        questions.answer(question.id, str(content["answer"]), lasting)
     elif result.action == "decline" and time.time() - since > _NOBODY_READS_SO_FAST:
         # A headless client declines at once, and then the terminal is still worth waiting for.
         raise LingxiError(

@@ -1,4 +1,7 @@
-"""A Matrix room as a channel. Replies are read from the room's history, so none is missed while we are away."""
+"""A Matrix room as a channel.
+
+Replies are read from the room's history, so none is missed while we are away.
+"""
 
 import asyncio
 import logging
@@ -28,7 +31,7 @@ def is_set_up(config: Config) -> bool:
 
 
 async def ask(config: Config, questions: Questions, question: Question) -> None:
-    """Post the question and watch for the reply. Once it is posted, a lost connection is waited out."""
+    """Post the question and watch for the reply. After posting, a lost connection is waited out."""
     try:
         async with _connect(config, questions) as room:
             await room.post_open_questions()
@@ -37,8 +40,10 @@ async def ask(config: Config, questions: Questions, question: Question) -> None:
                     await room.collect()
                 await asyncio.sleep(_POLL_SECONDS)
     except LingxiError as error:
-        kept = f"The question is kept as {question.id}: `lingxi answer` takes it, and it is posted when Matrix works."
-        raise LingxiError(f"{error} {kept}") from None
+        raise LingxiError(
+            f"{error} The question is kept as {question.id}: `lingxi answer` takes it, "
+            "and it is posted when Matrix works."
+        ) from None
 
 
 async def exchange(config: Config, questions: Questions) -> None:
@@ -54,7 +59,8 @@ def _token(config: Config) -> str:
         return token
     if not config.matrix_token_command:
         raise LingxiError(
-            "Matrix has no token. Set MATRIX_ACCESS_TOKEN, or `matrix_token_command` in your config."
+            "Matrix has no token. "
+            "Set MATRIX_ACCESS_TOKEN, or `matrix_token_command` in your config."
         )
     with suppress(subprocess.TimeoutExpired):
         command = ["/bin/sh", "-c", config.matrix_token_command]
@@ -93,6 +99,14 @@ async def _connect(config: Config, questions: Questions) -> AsyncIterator["_Room
         await client.close()
 
 
+def _expected_reply(question: Question) -> str:
+    if question.about:
+        return "a number"
+    if question.options:
+        return "a number or your own words"
+    return "your answer"
+
+
 class _Room:
     def __init__(self, client: Any, config: Config, questions: Questions) -> None:
         self.client = client
@@ -109,24 +123,19 @@ class _Room:
         state = await self._call(self.client.room_get_state(self.id))
         if any(event["type"] == "m.room.encryption" for event in state.events):
             raise LingxiError(
-                "The Matrix room is encrypted, which lingxi cannot read. Use one without encryption."
+                "The Matrix room is encrypted, which lingxi cannot read. "
+                "Use one without encryption."
             )
         return self
 
     async def post_open_questions(self) -> None:
         where = os.path.basename(self.questions.place.root)
-        for question in (
-            question for question in self.questions.unanswered() if not question.posted
-        ):
-            how = (
-                "a number"
-                if question.about
-                else "a number or your own words"
-                if question.options
-                else "your answer"
-            )
+        for question in self.questions.unanswered():
+            if question.posted:
+                continue
             text = (
-                f"[{where}] {question.shown()}\n\nReply to this message with {how}. ({question.id})"
+                f"[{where}] {question.shown()}\n\n"
+                f"Reply to this message with {_expected_reply(question)}. ({question.id})"
             )
             self.questions.amend(question.id, posted=await self._say(question.id, text))
 
@@ -144,17 +153,15 @@ class _Room:
             ):
                 continue
             relation = content.get("m.relates_to", {})
-            text = re.sub(
-                r"\A(?:>.*\n)+", "", content["body"]
-            ).strip()  # some clients quote what they reply to
+            # Some clients quote what they reply to.
+            text = re.sub(r"\A(?:>.*\n)+", "", content["body"]).strip()
             thread = relation.get("event_id") if relation.get("rel_type") == "m.thread" else None
             targets = (thread, relation.get("m.in_reply_to", {}).get("event_id"))
             for question in waiting.values():
-                named = re.match(rf"(?i){question.id}\b[:,]?", text)
-                if named or question.posted in targets:
-                    await self._take(
-                        question, text[named.end() if named else 0 :], event["event_id"]
-                    )
+                if named := re.match(rf"(?i){question.id}\b[:,]?", text):
+                    await self._take(question, text[named.end() :], event["event_id"])
+                elif question.posted in targets:
+                    await self._take(question, text, event["event_id"])
         self._read |= {event["event_id"] for event in events}
 
     async def _take(self, question: Question, text: str, event_id: str) -> None:
@@ -167,20 +174,19 @@ class _Room:
 
     async def _unread(self, posted: set[str]) -> list[dict[str, Any]]:
         """The messages since the oldest of these was posted, oldest first."""
+        if not posted:
+            return []
         events: list[dict[str, Any]] = []
         start = None
-        for _ in range(_MOST_PAGES if posted else 0):
+        for _ in range(_MOST_PAGES):
             only = {"types": ["m.room.message"]}
             page = await self._call(
                 self.client.room_messages(self.id, start, limit=_PAGE, message_filter=only)
             )
             new = [event.source for event in page.chunk if event.event_id not in self._read]
             events += new
-            if (
-                len(new) < _PAGE
-                or not (start := page.end)
-                or posted <= {event["event_id"] for event in events}
-            ):
+            start = page.end
+            if len(new) < _PAGE or not start or posted <= {event["event_id"] for event in events}:
                 break
         return events[::-1]
 
@@ -192,13 +198,10 @@ class _Room:
             _OURS: True,
             "m.mentions": {"user_ids": [self.operator]},
         }
-        return str(
-            (
-                await self._call(
-                    self.client.room_send(self.id, "m.room.message", content, transaction)
-                )
-            ).event_id
+        sent = await self._call(
+            self.client.room_send(self.id, "m.room.message", content, transaction)
         )
+        return str(sent.event_id)
 
     async def _call(self, request: Awaitable[Any]) -> Any:
         import aiohttp
@@ -214,5 +217,6 @@ class _Room:
         if not response.status_code or response.transport_response.status >= 500:
             raise UnreachableError(f"{server} does not answer as one.")
         raise LingxiError(
-            f"{server} refused: {response.message} ({response.status_code}). Check the token and the room."
+            f"{server} refused: {response.message} ({response.status_code}). "
+            "Check the token and the room."
         )

@@ -9,7 +9,10 @@ from lingxi_hooks.review.questions import Question, Questions
 _POLL_SECONDS = 0.2
 
 Channel = Coroutine[Any, Any, None]
-"""Puts the question to the user and records their answer. The terminal needs none: `lingxi answer` records it."""
+"""Puts the question to the user and records their answer.
+
+The terminal needs none: `lingxi answer` records it.
+"""
 
 
 async def wait(
@@ -24,7 +27,10 @@ async def wait(
                     if task.done():
                         task.result()
     except TimeoutError:
-        advice = f"It stays open: the user can answer with `lingxi answer {question.id}`. Ask again to go on waiting."
+        advice = (
+            f"It stays open: the user can answer with `lingxi answer {question.id}`. "
+            "Ask again to go on waiting."
+        )
         return {
             "status": "timeout",
             "id": question.id,

@@ -1,4 +1,7 @@
-"""Recall for planning and for challenging a plan. A model judges the result, so it is wider than a brief."""
+"""Recall for planning and for challenging a plan.
+
+A model judges the result, so it is wider than a brief.
+"""
 
 import re
 from typing import Any, Literal
@@ -26,14 +29,14 @@ def choose(matches: list[Match], intent: str) -> list[Match]:
     kinds, signs = _FAVOURED[intent]
 
     def odds(match: Match) -> float:
-        favoured = kinds & {match.rule.kind, match.rule.content_type} or re.search(
-            signs, match.rule.text
-        )
-        return match.score / (1.001 - match.score) * (_FAVOUR if favoured else 1)
+        rule = match.rule
+        plain = match.score / (1.001 - match.score)
+        if rule.kind in kinds or rule.content_type in kinds or re.search(signs, rule.text):
+            return plain * _FAVOUR
+        return plain
 
-    return sorted((match for match in matches if odds(match) >= _FLOOR), key=odds, reverse=True)[
-        :_MOST
-    ]
+    likely = [match for match in matches if odds(match) >= _FLOOR]
+    return sorted(likely, key=odds, reverse=True)[:_MOST]
 
 
 def describe(rule: Rule) -> dict[str, Any]:

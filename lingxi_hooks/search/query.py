@@ -10,9 +10,10 @@ from lingxi_hooks.search.terms import Analyzer
 from lingxi_hooks.search.turn import TYPED_LINES
 
 USUAL_SIZE = 50
-"""Weights are scaled to a store of this size, so that a score means the same among 1 note or 1,000."""
+"""Weights are scaled to a store of this size, so a score means the same among 1 note or 1,000."""
 
-# Per paragraph of common.txt, after "not listed": the weight of a word, and how many notes of 50 would hold it.
+# Per paragraph of common.txt, after "not listed": the weight of a word, and how many notes of 50
+# would hold it.
 _COMMONNESS = ((1.0, 0.0), (0.6, 10.0), (0.85, 4.0), (1.0, 1.0), (0.7, 3.0))
 _FIRST_TERMS, _LAST_TERMS, _MOST_PATHS, _MOST_TYPOS = 50, 20, 8, 6
 _PUNCTUATION = str.maketrans(dict.fromkeys("\"'`,;:<>{}=，。：；、“”", " "))
@@ -31,34 +32,35 @@ _QUESTIONS = (
 )
 # Stems of the upkeep that every repository has, and few rules are about.
 _CHORES = frozenset(
-    """readm changelog docstr comment typo spell renam lint linter format indent whitespac git rebas stash
-    gitignor editor vscode vim termin shell alia explain summar regex unus dead makefil doc""".split()  # noqa: SIM905
+    """
+    readm changelog docstr comment typo spell renam lint linter format indent whitespac git rebas
+    stash gitignor editor vscode vim termin shell alia explain summar regex unus dead makefil doc
+    """.split()  # noqa: SIM905
 )
 
 
 class Query:
     def __init__(self, index: Index, analyzer: Analyzer, text: str, root: str) -> None:
-        text = (text if len(text) < 4000 else f"{text[:2800]} {text[-1200:]}").replace(
-            root + "/", ""
-        )
+        if len(text) >= 4000:
+            text = f"{text[:2800]} {text[-1200:]}"
+        text = text.replace(root + "/", "")
         self.has_paste = text.count("\n") > TYPED_LINES
-        sequence = [
-            term for term in analyzer.terms(text) if not (self.has_paste and term.isdigit())
-        ]
+        sequence = analyzer.terms(text)
+        if self.has_paste:
+            sequence = [term for term in sequence if not term.isdigit()]
         terms = list(dict.fromkeys(sequence))
-        if (
-            len(terms) > _FIRST_TERMS + _LAST_TERMS
-        ):  # around a paste, people write at the start and the end
+        if len(terms) > _FIRST_TERMS + _LAST_TERMS:
+            # Around a paste, people write at the start and the end.
             terms = terms[:_FIRST_TERMS] + terms[-_LAST_TERMS:]
         known = _look_up(index, terms)
         strange = [
             term for term in terms if term not in known and len(term) >= 5 and term.isascii()
         ]
         mended = {term: word for term in strange[:_MOST_TYPOS] if (word := _mend(index, term))}
-        known |= _look_up(index, list(mended.values())) if mended else {}
-        sequence, terms = (
-            [mended.get(term, term) for term in group] for group in (sequence, terms)
-        )
+        if mended:
+            known |= _look_up(index, list(mended.values()))
+            sequence = [mended.get(term, term) for term in sequence]
+            terms = [mended.get(term, term) for term in terms]
 
         size = index.meta.get("size", 0)
         self.weights = {term: _weight(size, *known.get(term, (0, 0))) for term in terms}
@@ -66,9 +68,8 @@ class Query:
         self.pairs = {f" {sequence[at - 1]} {sequence[at]} " for at in range(1, len(sequence))}
         # A word that most of a large store holds finds nothing, and is what makes a search slow.
         present = [term for term in self.weights if known.get(term, (0, 0))[0]]
-        self.searched = [
-            term for term in present if known[term][0] <= max(size // 10, 100)
-        ] or present[:3]
+        telling = [term for term in present if known[term][0] <= max(size // 10, 100)]
+        self.searched = telling or present[:3]
         self.paths = _paths(text)
         self.is_question = text.lstrip().lower().startswith(_QUESTIONS)
         self.is_chore = not _CHORES.isdisjoint(terms)
@@ -84,7 +85,7 @@ def _look_up(index: Index, terms: list[str]) -> dict[str, tuple[int, int]]:
 
 
 def _weight(size: int, notes: int, common: int) -> float:
-    """Inverse document frequency. A small store says little about words, so imagined notes fill it up."""
+    """Inverse document frequency. A small store says little, so imagined notes fill it up."""
     factor, usual = _COMMONNESS[common]
     imagined = usual * max(1 - size / USUAL_SIZE, 0.4)
     size = max(size, USUAL_SIZE)
@@ -93,21 +94,29 @@ def _weight(size: int, notes: int, common: int) -> float:
 
 
 def _mend(index: Index, term: str) -> str:
-    """The notes' word that this one becomes by swapping two letters, or by adding or dropping one."""
-    guesses = {
-        term[:at] + term[at + 1] + term[at] + term[at + 2 :] for at in range(1, len(term) - 1)
-    }
-    guesses |= {
-        term[:at] + term[at + 1 :] for at in range(1, len(term)) if term[at] == term[at - 1]
-    }
-    query = "SELECT term FROM terms WHERE term > ?1 AND term < ?1 || '~' AND notes AND length(term) BETWEEN ?2 AND ?3"
+    """The notes' word that this one becomes by swapping two letters, or adding or dropping one."""
+    guesses = set()
+    for at in range(1, len(term) - 1):
+        guesses.add(term[:at] + term[at + 1] + term[at] + term[at + 2 :])
+    for at in range(1, len(term)):
+        if term[at] == term[at - 1]:
+            guesses.add(_without(term, at))
+    query = (
+        "SELECT term FROM terms WHERE term > ?1 AND term < ?1 || '~' "
+        "AND notes AND length(term) BETWEEN ?2 AND ?3"
+    )
     for (word,) in index.db.execute(query, (term[:2], len(term) - 1, len(term) + 1)):
-        lacks_one = len(word) > len(term) and any(
-            word[:at] + word[at + 1 :] == term for at in range(2, len(term))
-        )
-        if word in guesses or lacks_one:
+        if word in guesses or _lacks_a_letter(term, word):
             return str(word)
     return ""
+
+
+def _lacks_a_letter(term: str, word: str) -> bool:
+    return len(word) > len(term) and any(_without(word, at) == term for at in range(2, len(term)))
+
+
+def _without(word: str, at: int) -> str:
+    return word[:at] + word[at + 1 :]
 
 
 def _paths(text: str) -> list[str]:

@@ -23,9 +23,8 @@ _SURE = 0.6
 class Match:
     def __init__(self, rule: Rule, query: Query, own: str, examples: str, on_path: bool) -> None:
         self.rule = rule
-        self.model = (
-            "with_examples" if examples.count("\n") + 1 >= _ENOUGH_EXAMPLES else "without_examples"
-        )
+        example_count = examples.count("\n") + 1
+        self.model = "with_examples" if example_count >= _ENOUGH_EXAMPLES else "without_examples"
         self.score = 0.0
         stated, shown = own.split(), examples.split()
         shares = {}
@@ -34,38 +33,42 @@ class Match:
             shares[term] = query.weights[term] * count / (count + _HALF_SATURATED)
         self.words = sorted(shares, key=lambda term: (-shares[term], term))
         self.overlap = sum(shares.values())
-        text = f" {own}\n{examples} ".replace("\n", " \n ") if len(shares) > 1 else ""
+        phrases = 0
+        if len(shares) > 1:
+            text = f" {own}\n{examples} ".replace("\n", " \n ")
+            phrases = sum(1 for pair in query.pairs if pair in text)
+        in_own = sum(query.weights[term] for term in shares if term in stated)
+        names_a_folder = any("/" in path for path in query.paths)
         self.signals = {
             "coverage": self.overlap / query.length,
             "density": self.overlap / math.sqrt(len(query.weights) + 3),
-            "own_words": sum(query.weights[term] for term in shares if term in stated)
-            / query.length,
-            "phrases": math.log1p(sum(pair in text for pair in query.pairs)) if text else 0,
+            "own_words": in_own / query.length,
+            "phrases": math.log1p(phrases),
             "path": float(on_path and not query.has_paste),
             # The files in a traceback say less than one that the user names.
             "pasted_path": float(on_path and query.has_paste),
-            "other_path": float(
-                bool(rule.paths) and not on_path and any("/" in path for path in query.paths)
-            ),
+            "other_path": float(bool(rule.paths) and not on_path and names_a_folder),
         }
-        if (
-            self.model == "without_examples"
-        ):  # in a terse note, one word can be most of what there is to share
-            in_own = sum(query.weights[term] for term in shares if term in stated)
+        if self.model == "without_examples":
+            # In a terse note, one word can be most of what there is to share.
             self.signals["note_share"] = in_own / math.sqrt(len(set(stated)) or 1)
             self.signals["note_size"] = math.log1p(len(stated) + len(shown))
 
     def threshold(self, thresholds: dict[str, float]) -> float:
-        """Lower for someone's first few notes: there is little to get wrong, and no example to help yet."""
-        is_new_store = self.model == "without_examples" and self.signals["small_store"] > math.log(
-            USUAL_SIZE / 6
-        )
-        return thresholds[self.model] * (0.6 if is_new_store else 1)
+        """Lower for someone's first few notes: little can go wrong, and no example helps yet."""
+        usual = thresholds[self.model]
+        is_new_store = self.signals["small_store"] > math.log(USUAL_SIZE / 6)
+        if is_new_store and self.model == "without_examples":
+            return usual * 0.6
+        return usual
 
     @property
     def reason(self) -> str:
-        parts = ["its paths match"] * bool(self.signals["path"] or self.signals["pasted_path"])
-        parts += ["it shares " + ", ".join(self.words[:6])] * bool(self.words)
+        parts = []
+        if self.signals["path"] or self.signals["pasted_path"]:
+            parts.append("its paths match")
+        if self.words:
+            parts.append("it shares " + ", ".join(self.words[:6]))
         return f"score {self.score:.2f}: " + "; ".join(parts)
 
 

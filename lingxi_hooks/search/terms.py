@@ -1,4 +1,4 @@
-"""From text to search terms: identifiers split, English stemmed, Chinese cut into pairs of characters."""
+"""From text to search terms: identifiers split, English stemmed, Chinese cut into pairs."""
 
 from __future__ import annotations
 
@@ -6,13 +6,16 @@ import re
 import sqlite3
 
 STOP_WORDS = frozenset(
-    """a about again all also am an and any are as at be because been being both but by can cannot cant could
-    d did didnt do does doesnt doing don dont each for from get gets got had has have having he her here him
-    his how i if ill im in into is isn isnt it its itself ive just let lets like ll m may me might more most
-    much must my need needs no nor not now of ok okay on only or other our ours please pls re s she should so
-    some something such t than that thats the their them then there theres these they theyre thing things
-    this those to too us ve very want wants was way we well were what whats when where whether which while
-    who why will with won wont would you your yours""".split()  # noqa: SIM905
+    """
+    a about again all also am an and any are as at be because been being both but by can cannot cant
+    could d did didnt do does doesnt doing don dont each for from get gets got had has have having
+    he her here him his how i if ill im in into is isn isnt it its itself ive just let lets like ll
+    m may me might more most much must my need needs no nor not now of ok okay on only or other our
+    ours please pls re s she should so some something such t than that thats the their them then
+    there theres these they theyre thing things this those to too us ve very want wants was way we
+    well were what whats when where whether which while who why will with won wont would you your
+    yours
+    """.split()  # noqa: SIM905
 )
 _STOP_CHARACTERS = "的了吗呢吧啊呀么和与及把被就也都还又很是在这那我你他她它们个"
 _WORD = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+|[0-9]+")
@@ -26,7 +29,8 @@ def words(text: str) -> list[str]:
 
     found = []
     text = unicodedata.normalize("NFKC", text).replace("’", "'")
-    # By script, and without a regular expression: compiling a class of ideographs takes milliseconds.
+    # By script, and without a regular expression: compiling a class of ideographs takes
+    # milliseconds.
     spaced = "".join("\0" + c + "\0" if _unspaced(c) else c for c in text).replace("\0\0", "")
     for at, run in enumerate(spaced.split("\0")):
         if at % 2:
@@ -62,8 +66,7 @@ class Analyzer:
         kept = [word[:40] for word in words(text.replace("\0", " ")) if word not in STOP_WORDS]
         if new := list({word for word in kept if word not in self._stems}):
             self._db.executemany("INSERT INTO word(rowid, text) VALUES (?, ?)", enumerate(new))
-            self._stems.update(
-                {new[row]: stem for row, stem in self._db.execute("SELECT doc, term FROM stem")}
-            )
+            for row, stem in self._db.execute("SELECT doc, term FROM stem"):
+                self._stems[new[row]] = stem
             self._db.rollback()
         return [self._stems.get(word, word) for word in kept]

@@ -7,24 +7,33 @@ from lingxi_hooks.search.terms import STOP_WORDS, words
 
 # Skills that fetch their own notes, and commands of the hosts whose arguments are no work.
 _QUIET_COMMANDS = frozenset(
-    """remember init task vet inbox add-dir agents approvals clear compact config context cost diff doctor
-    effort exit export feedback help hooks login logout mcp memory model new permissions plugin quit rename
-    resume review rewind skills status theme usage""".split()  # noqa: SIM905
+    """
+    remember init task vet inbox add-dir agents approvals clear compact config context cost diff
+    doctor effort exit export feedback help hooks login logout mcp memory model new permissions
+    plugin quit rename resume review rewind skills status theme usage
+    """.split()  # noqa: SIM905
 )
 _SOCIAL = frozenset(
-    """afternoon agreed ah ahead alright amazing appreciate appreciated approved awesome back better brb
-    brilliant bye carry cheers continue cool correct day done evening exactly excellent fine go going good
-    goodbye great haha hello help helpful hey hi hm hmm hold job k keep kk later lgtm lol look looks lot love
-    lovely makes many mate mind morning nah neat never nevermind next nice night nope np nvm off oh one
-    perfect proceed resume retry right sec see sense sorry sounds stop super sure sweet thank thanks thx today
-    tomorrow try ty understood wait weekend wonderful work worked works wow y yay yeah yep yes yup
-    n""".split()  # noqa: SIM905
+    """
+    afternoon agreed ah ahead alright amazing appreciate appreciated approved awesome back better
+    brb brilliant bye carry cheers continue cool correct day done evening exactly excellent fine go
+    going good goodbye great haha hello help helpful hey hi hm hmm hold job k keep kk later lgtm lol
+    look looks lot love lovely makes many mate mind morning nah neat never nevermind next nice night
+    nope np nvm off oh one perfect proceed resume retry right sec see sense sorry sounds stop super
+    sure sweet thank thanks thx today tomorrow try ty understood wait weekend wonderful work worked
+    works wow y yay yeah yep yes yup n
+    """.split()  # noqa: SIM905
 )
-_SOCIAL_CHARACTERS = "好的谢多感你您继续嗯哦行可以对是收到明白辛苦了啦吧啊呀"
-_SOCIAL_CHARACTERS += "哈不错没问题再见拜早上晚安太棒很非常就这样先请接着做"
+_SOCIAL_CHARACTERS = (
+    "好的谢多感你您继续嗯哦行可以对是收到明白辛苦了啦吧啊呀"
+    "哈不错没问题再见拜早上晚安太棒很非常就这样先请接着做"
+)
 
 _POINTS_BACK = frozenset(
-    "same too also again instead it that those these them there one ones option other others rest now well".split()  # noqa: SIM905
+    """
+    same too also again instead it that those these them there one ones option other others rest now
+    well
+    """.split()  # noqa: SIM905
 )
 _POINTS_BACK_IN_CHINESE = ("也", "同样", "一样", "那", "它", "再", "还是", "其他", "方案")
 _FOLLOW_UP_WORDS = 8
@@ -54,13 +63,29 @@ def is_chatter(text: str) -> bool:
 
 
 def readings(text: str, previous: str) -> list[str]:
-    """The texts to search with: the request, and its words around a paste or together with the one before."""
+    """The texts to search with.
+
+    These are the request, and its words around a paste or together with the one before.
+    """
     if len(text) > _SWAMPING_CHARACTERS:
-        lines = typed(text).replace("[pasted text]", "").strip().splitlines() or [""]
-        return [text, " ".join(lines if len(lines) <= TYPED_LINES else [lines[0], lines[-1]])]
+        return [text, _around_the_paste(text)]
+    if _is_follow_up(text, previous):
+        return [text, f"{text}\n{previous}"]
+    return [text]
+
+
+def _around_the_paste(text: str) -> str:
+    lines = typed(text).replace("[pasted text]", "").strip().splitlines()
+    if len(lines) > TYPED_LINES:
+        lines = [lines[0], lines[-1]]
+    return " ".join(lines)
+
+
+def _is_follow_up(text: str, previous: str) -> bool:
     found = words(text) if previous and len(text) < 160 else []
     content = [word for word in found if word not in STOP_WORDS and word not in _SOCIAL]
-    leans = not _POINTS_BACK.isdisjoint(found) or any(
-        sign in text for sign in _POINTS_BACK_IN_CHINESE
-    )
-    return [text, f"{text}\n{previous}"] if leans and len(content) <= _FOLLOW_UP_WORDS else [text]
+    if len(content) > _FOLLOW_UP_WORDS:
+        return False
+    if any(sign in text for sign in _POINTS_BACK_IN_CHINESE):
+        return True
+    return not _POINTS_BACK.isdisjoint(found)

@@ -11,8 +11,9 @@ from lingxi_hooks.workflow.taskfile import TaskText
 Severity = Literal["high", "medium", "low"]
 
 _VAGUE = re.compile(
-    r"(?i)\b(?:properly|appropriate(?:ly)?|as (?:needed|expected)|user.friendly|intuitive|robust|seamless(?:ly)?|"
-    r"works? (?:well|correctly|fine)|(?:is|are|be|feels?|looks?) (?:fast|faster|good|better|nice|clean|reasonable)|"
+    r"(?i)\b(?:properly|appropriate(?:ly)?|as (?:needed|expected)|user.friendly|intuitive|robust|"
+    r"seamless(?:ly)?|works? (?:well|correctly|fine)|"
+    r"(?:is|are|be|feels?|looks?) (?:fast|faster|good|better|nice|clean|reasonable)|"
     r"improved?|gracefully|tbd)\b|尽量|更好|良好|合理"
 )
 _OPEN_ENDED = re.compile(
@@ -28,47 +29,29 @@ class Gap(BaseModel):
 
 
 def gaps(task: TaskText) -> list[Gap]:
-    found: list[tuple[Severity, str, str]] = []
+    found = []
+
+    def add(severity: Severity, kind: str, text: str) -> None:
+        found.append(Gap(severity=severity, kind=kind, text=text))
+
     if len(words(" ".join(task["goal"]))) < 3:
-        found.append(("high", "unclear goal", "The `goal` must say what will be true afterwards."))
+        add("high", "unclear goal", "The `goal` must say what will be true afterwards.")
     if not task["scope"]:
-        found.append(("high", "unbounded scope", "The `scope` must list what changes."))
+        add("high", "unbounded scope", "The `scope` must list what changes.")
     if not task["non_goals"]:
-        found.append(
-            ("medium", "unbounded scope", "`non_goals` must name something that is left out.")
-        )
+        add("medium", "unbounded scope", "`non_goals` must name something that is left out.")
     if not task["constraints"]:
-        found.append(
-            (
-                "low",
-                "missing constraints",
-                "There are no `constraints`. Does nothing have to stay as it is?",
-            )
-        )
+        text = "There are no `constraints`. Does nothing have to stay as it is?"
+        add("low", "missing constraints", text)
     if not task["acceptance_criteria"]:
-        found.append(
-            (
-                "high",
-                "untestable criteria",
-                "There must be `acceptance_criteria`, each true or false.",
-            )
-        )
+        text = "There must be `acceptance_criteria`, each true or false."
+        add("high", "untestable criteria", text)
     for entry in task["scope"]:
         if word := _OPEN_ENDED.search(entry):
-            found.append(
-                (
-                    "medium",
-                    "unbounded scope",
-                    f'"{entry}": "{word[0]}" leaves the scope open. List it.',
-                )
-            )
+            text = f'"{entry}": "{word[0]}" leaves the scope open. List it.'
+            add("medium", "unbounded scope", text)
     for entry in task["acceptance_criteria"]:
         if (word := _VAGUE.search(entry)) and not re.search(r"\d", entry):
-            found.append(
-                (
-                    "high",
-                    "untestable criteria",
-                    f'"{entry}": "{word[0]}" is no yes or no. Say what to observe.',
-                )
-            )
-    return [Gap(severity=severity, kind=kind, text=text) for severity, kind, text in found]
+            text = f'"{entry}": "{word[0]}" is no yes or no. Say what to observe.'
+            add("high", "untestable criteria", text)
+    return found

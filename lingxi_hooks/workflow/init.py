@@ -1,6 +1,10 @@
-"""Drafts for a first memory, gathered without a model. The user confirms each before it is written."""
+"""Drafts for a first memory, gathered without a model.
+
+The user confirms each before it is written.
+"""
 
 import re
+from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
@@ -19,17 +23,23 @@ from lingxi_hooks.text import one_line, wording
 
 # Each question by the situation that its answer is for.
 QUESTIONS = {
-    "Making a mistake that was made here before": "What does an agent or a newcomer get wrong here, again and again?",
+    "Making a mistake that was made here before": (
+        "What does an agent or a newcomer get wrong here, again and again?"
+    ),
     "Changing something risky": "What must an agent never do here without asking you first?",
     "Finishing a change": "What has to be true before a change counts as done?",
-    "Choosing a store or a design": "Which obvious tool or design have you ruled out, and for what instead?",
+    "Choosing a store or a design": (
+        "Which obvious tool or design have you ruled out, and for what instead?"
+    ),
 }
 _LINTED = re.compile(
-    r"(?i)\b(?:indent\w*|semicolons?|(?:single|double) quotes|trailing (?:commas?|whitespace)|line (?:length|width)|"
-    r"(?:sort|order)\w* imports|import order\w*|unused (?:imports|variables)|pep ?8|\d+ (?:spaces|char\w* per line))\b"
+    r"(?i)\b(?:indent\w*|semicolons?|(?:single|double) quotes|trailing (?:commas?|whitespace)|"
+    r"line (?:length|width)|(?:sort|order)\w* imports|import order\w*|"
+    r"unused (?:imports|variables)|pep ?8|\d+ (?:spaces|char\w* per line))\b"
 )
 _STATES_A_RULE = re.compile(
-    r"(?i)\b(?:always|never(?! mind)|from now on|going forward|we (?:don['’]?t|do not|only|use|prefer)|i prefer|"
+    r"(?i)\b(?:always|never(?! mind)|from now on|going forward|"
+    r"we (?:don['’]?t|do not|only|use|prefer)|i prefer|"
     r"stop (?:using|adding))\b|以后|一律|永远|不要再"
 )
 _MOST_CONVERSATIONS, _MOST_SAID, _MOST_SHOWN = 20, 15, 80
@@ -50,26 +60,31 @@ def from_files(store: Store) -> list[Found]:
 
 
 def from_conversations(store: Store) -> list[Found]:
-    """Sentences of the user's that sound like rules, from conversations that capture has not read."""
-    place, settings, found = store.place, config.load(store.place), []
-    progress, notes = Progress(place), list(store.notes.values())
+    """The user's sentences that sound like rules, from conversations that capture has not read."""
+    place = store.place
+    settings = config.load(place)
+    progress = Progress(place)
+    notes = list(store.notes.values())
+    found = []
     for path in select.due(place, settings, progress, backfill=True)[:_MOST_CONVERSATIONS]:
         conversation = transcripts.read(path)
         if select.reason_to_skip(conversation, place, settings):
             continue
         for turn in select.unread(conversation, place, settings, progress.seen, notes):
-            own = quotes.own_words(turn.text)
-            for sentence in map(one_line, re.split(r"(?<=[.!?])\s+|(?<=[。！？])|\n", turn.text)):
-                is_rule = (
-                    _STATES_A_RULE.search(sentence)
-                    and not sentence.endswith(("?", "？"))
-                    and len(sentence) < 300
-                )
-                if is_rule and quotes.holds(own, sentence) and not quotes.is_kept(sentence, notes):
-                    found.append(
-                        Found(Note(sentence, evidence=[sentence]), Path("a past conversation"))
-                    )
+            for sentence in _stated_rules(turn.text):
+                if not quotes.is_kept(sentence, notes):
+                    note = Note(sentence, evidence=[sentence])
+                    found.append(Found(note, Path("a past conversation")))
     return importing.new_ones(store, found)[:_MOST_SAID]
+
+
+def _stated_rules(text: str) -> Iterator[str]:
+    own = quotes.own_words(text)
+    for sentence in map(one_line, re.split(r"(?<=[.!?])\s+|(?<=[。！？])|\n", text)):
+        if sentence.endswith(("?", "？")) or len(sentence) >= 300:
+            continue
+        if _STATES_A_RULE.search(sentence) and quotes.holds(own, sentence):
+            yield sentence
 
 
 def open_questions(store: Store) -> dict[str, str]:

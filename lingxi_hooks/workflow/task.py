@@ -35,14 +35,14 @@ class Choice(BaseModel):
     examples: Lines = []
 
     def payload(self) -> Payload:
-        told = {
-            "scene": self.question,
-            "choice": self.answer,
-            "evidence": self.answer,
-            "source": "choice",
-        }
         return Payload.of_words(
-            self.rule, alternatives=self.alternatives, examples=self.examples, **told
+            self.rule,
+            scene=self.question,
+            choice=self.answer,
+            evidence=self.answer,
+            source="choice",
+            alternatives=self.alternatives,
+            examples=self.examples,
         )
 
 
@@ -84,13 +84,9 @@ def save(store: Store, data: Any, *, by_agent: bool) -> dict[str, Any]:
     ]
     place.prepare()
     with Lock(place.at("locks", "tasks")):
-        tasks, name = taskfile.existing(place), f".task.{slug(task.title)}.md"
-        same = (
-            number
-            for number, path in tasks.items()
-            if path.name.endswith(name) and taskfile.read(path).title == task.title
-        )
-        number = task.number or next(same, max(tasks, default=0) + 1)
+        tasks = taskfile.existing(place)
+        name = f".task.{slug(task.title)}.md"
+        number = task.number or _number_for(task.title, name, tasks)
         path = tasks.get(number) or Path(place.in_tree(".lingxi", "tasks", f"{number:03}{name}"))
         write_text(path, taskfile.render(text, read_text(path) if number in tasks else ""))
     return {
@@ -101,17 +97,25 @@ def save(store: Store, data: Any, *, by_agent: bool) -> dict[str, Any]:
     }
 
 
+def _number_for(title: str, name: str, tasks: dict[int, Path]) -> int:
+    """That of the task with this title and file name, or else the next one."""
+    for number, path in tasks.items():
+        if path.name.endswith(name) and taskfile.read(path).title == title:
+            return number
+    return max(tasks, default=0) + 1
+
+
 def _validated(store: Store, data: Any) -> tuple[Task, TaskText]:
     """Raises with every gap at once, those of form and those of content."""
-    faults, data = [], scrub_all(data)
+    faults = []
+    data = scrub_all(data)
     try:
         task = Task.model_validate(data)
     except ValidationError as error:
         faults.append(explain(error, "task"))
         broken = {fault["loc"][0] for fault in error.errors() if fault["loc"]}
-        task = Task.model_validate(
-            {k: v for k, v in data.items() if k not in broken} if broken else {}
-        )
+        sound = {key: value for key, value in data.items() if key not in broken} if broken else {}
+        task = Task.model_validate(sound)
     text = TaskText(
         task.title,
         task.model_dump(include={"scope", "non_goals", "constraints", "acceptance_criteria"}),
@@ -132,7 +136,8 @@ def _validated(store: Store, data: Any) -> tuple[Task, TaskText]:
             else:  # a task is committed, so only the team's notes are quoted
                 rule = f' ("{scrub(note.one_liner)}")' if note.tracked else ""
                 text.parts.setdefault(name, []).append(f"{note.id}{rule}: {use.how}")
-    faults += ["The task needs a `title`."] * (not task.title)
+    if not task.title:
+        faults.append("The task needs a `title`.")
     faults += [gap.text for gap in gaps(text) if gap.severity != "low"]
     if task.number is not None and task.number not in taskfile.existing(store.place):
         faults.append(f"There is no task {task.number}. Leave `number` out for a new one.")

@@ -50,10 +50,10 @@ def find(place: Place, name: str) -> Path:
     if name and not name.isdecimal():
         matching = [path for path in tasks.values() if path.name == Path(name).name]
         return matching[0] if matching else Path(place.in_tree(str(Path(name).absolute())))
-    if (number := int(name) if name else max(tasks, default=0)) not in tasks:
-        raise LingxiError(
-            f"There is no task {name}".strip() + ". Make one with the task skill, or `lingxi task`."
-        )
+    number = int(name) if name else max(tasks, default=0)
+    if number not in tasks:
+        missing = f"There is no task {name}".strip()
+        raise LingxiError(f"{missing}. Make one with the task skill, or `lingxi task`.")
     return tasks[number]
 
 
@@ -78,14 +78,17 @@ def render(task: TaskText, original: str = "") -> str:
     for name, heading in HEADINGS.items():
         lines = [markdown.escape(entry) for entry in task[name]]
         if name == "acceptance_criteria":
-            lines = [f"[{'x' if f'[x] {line}' in original else ' '}] {line}" for line in lines]
-        body = "\n".join(lines if name == "goal" else (f"- {line}" for line in lines))
+            lines = [
+                f"[x] {line}" if f"[x] {line}" in original else f"[ ] {line}" for line in lines
+            ]
+        if name != "goal":
+            lines = [f"- {line}" for line in lines]
+        body = "\n".join(lines)
         if body or name not in ("decisions", "memory_waived"):
             sections.append(Section(heading, 2, f"## {heading}", body or NONE))
     theirs = [section for section in markdown.split_sections(original) if not _name(section)]
     if title := next((section for section in theirs if section.level == 1), None):
         sections[0].body = title.body
     before = [section for section in theirs if not section.level]
-    return markdown.join_sections(
-        before + sections + [s for s in theirs if s.level and s is not title]
-    )
+    after = [section for section in theirs if section.level and section is not title]
+    return markdown.join_sections(before + sections + after)

@@ -1,4 +1,7 @@
-"""Challenging a task before work starts. Code finds gaps and notes; the agent judges; code gives the verdict."""
+"""Challenging a task before work starts.
+
+Code finds gaps and notes; the agent judges; code gives the verdict.
+"""
 
 import re
 from typing import Any, get_args
@@ -36,17 +39,19 @@ def vet(store: Store, name: str = "", judged: Any = None) -> dict[str, Any]:
         judgment = Judgment.model_validate(judged or {})
     except ValidationError as error:
         raise LingxiError(f"Correct these:\n{explain(error, 'judgment')}") from None
-    findings, rulings = (
-        gaps(task) + judgment.findings,
-        {store.get(r.id).id: r for r in judgment.notes},
-    )
+    findings = gaps(task) + judgment.findings
+    rulings = {store.get(ruling.id).id: ruling for ruling in judgment.notes}
     for note_id, ruling in rulings.items():
         if ruling.material:
-            text = f'{note_id} ("{store.get(note_id).one_liner}") is neither applied nor waived: {ruling.reason}'
+            rule = store.get(note_id).one_liner
+            text = f'{note_id} ("{rule}") is neither applied nor waived: {ruling.reason}'
             findings.append(Gap(severity="high", kind="memory", text=text, note=note_id))
     unjudged = [match for match in _unapplied(store, task) if match.rule.id not in rulings]
     for match in rank.choose(store.index, unjudged):
-        text = f'{match.rule.id} ("{match.rule.text}") very likely applies. Apply it, waive it, or judge it.'
+        text = (
+            f'{match.rule.id} ("{match.rule.text}") very likely applies. '
+            "Apply it, waive it, or judge it."
+        )
         findings.append(Gap(severity="medium", kind="memory", text=text, note=match.rule.id))
     findings.sort(key=lambda gap: get_args(Severity).index(gap.severity))
     ready = all(gap.severity == "low" for gap in findings)
@@ -68,19 +73,15 @@ def _unapplied(store: Store, task: TaskText) -> list[rank.Match]:
         *task["constraints"],
         *task["acceptance_criteria"],
     ]
-    named = set(
-        re.findall(
-            r"[\w.-]*\w", " ".join(task["memory_applied"] + task["memory_waived"]).casefold()
-        )
-    )
+    uses = " ".join(task["memory_applied"] + task["memory_waived"])
+    named = set(re.findall(r"[\w.-]*\w", uses.casefold()))
     found = [
         match
         for line in lines[:60]
         for match in rank.rank(store.index, line, store.place.root, HOSTS)
     ]
     best = {match.rule.id: match for match in sorted(found, key=lambda match: match.score)}
-    matches = sorted(
-        (m for name, m in best.items() if name.casefold() not in named), key=lambda m: -m.score
-    )
+    matches = [match for name, match in best.items() if name.casefold() not in named]
+    matches.sort(key=lambda match: -match.score)
     favoured = intents.choose(matches, "vet")
     return (favoured + [match for match in matches if match not in favoured])[:_MOST_NOTES]

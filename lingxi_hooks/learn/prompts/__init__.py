@@ -4,6 +4,5 @@ from importlib.resources import files
 
 
 def load(*names: str) -> str:
-    return "\n\n".join(
-        (files(__name__) / f"{name}.txt").read_text("utf-8").strip() for name in names
-    )
+    paths = [files(__name__) / f"{name}.txt" for name in names]
+    return "\n\n".join(path.read_text("utf-8").strip() for path in paths)
