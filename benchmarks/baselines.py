@@ -1,4 +1,4 @@
-"""What the ranker is compared with. Each sees all that it sees: a note's own words and its examples."""
+"""What the ranker is compared with. Each sees what it sees: a note's own words and its examples."""
 
 import re
 import sqlite3
@@ -35,10 +35,8 @@ def bm25(notes: Notes) -> Ranker:
 
     def best(prompt: Prompt) -> list[str]:
         query = " OR ".join(f'"{word}"' for word in re.findall(r"\w+", _request(prompt))) or '""'
-        return [
-            name
-            for (name,) in db.execute("SELECT id FROM notes(?) ORDER BY rank LIMIT 3", (query,))
-        ]
+        rows = db.execute("SELECT id FROM notes(?) ORDER BY rank LIMIT 3", (query,))
+        return [name for (name,) in rows]
 
     return best
 
@@ -60,9 +58,12 @@ def minilm(notes: Notes) -> Ranker:
         return vector / np.linalg.norm(vector)
 
     vectors = np.array([embed(_document(note)) for note in notes])
-    return lambda prompt: [
-        notes[at]["id"] for at in np.argsort(-vectors @ embed(_request(prompt)))[:3]
-    ]
+
+    def best(prompt: Prompt) -> list[str]:
+        nearest = np.argsort(-vectors @ embed(_request(prompt)))
+        return [notes[at]["id"] for at in nearest[:3]]
+
+    return best
 
 
 def everything(notes: Notes) -> Ranker:

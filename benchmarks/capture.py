@@ -1,4 +1,4 @@
-"""Capture quality: each labelled conversation goes through a real transcript file and the real pipeline.
+"""Capture quality: each labelled conversation goes through a real transcript and the real pipeline.
 
 python -m benchmarks.capture                  replay the recorded answers
 python -m benchmarks.capture --record FOLDER  write out the requests that have no answer yet
@@ -8,6 +8,7 @@ python -m benchmarks.capture --backend openai --base-url URL --model NAME
 import argparse
 import os
 from collections import Counter
+from itertools import cycle
 from pathlib import Path
 from typing import Any
 
@@ -24,38 +25,50 @@ def run(case: Case, host: str, settings: dict[str, Any], env: dict[str, str]) ->
         world.env |= env | {"LINGXI_HOME": str(world.home / ".lingxi")}
         for note in case["existing"]:
             world.note(note["id"], note["one_liner"], when_to_load=note["when_to_load"])
-        path = transcript(
-            world, *((turn["role"], turn["text"]) for turn in case["turns"]), host=host
-        )
+        turns = [(turn["role"], turn["text"]) for turn in case["turns"]]
+        path = transcript(world, *turns, host=host)
         result = world.cli("distill", "--transcript", path, code=None)
         tally = score(case, world.notes("--all"), world.stored_text())
-        return tally + Counter(
-            world.cli("status", "--json").json["today"]["capture"] | {"failed": result.code}
-        )
+        spent = world.cli("status", "--json").json["today"]["capture"]
+        return tally + Counter(spent | {"failed": result.code})
 
 
 def score(case: Case, notes: list[dict[str, Any]], stored: str) -> Counter[str]:
-    """A note is found if an active one has a keyword of every group, or is the target and gained a quote."""
-    old, tally = {note["id"] for note in case["existing"]}, Counter(expected=len(case["expect"]))
+    """How the notes compare with the expected ones.
+
+    A note is found if an active one has a keyword of every group, or is the target and gained a
+    quote.
+    """
+    old = {note["id"] for note in case["existing"]}
+    tally = Counter(expected=len(case["expect"]))
     active = [note for note in notes if note["status"] == "active" and note["scope"] != "inbox"]
     changed = [note for note in active if note["id"] not in old or note["evidence"]]
-    tally["active"] = sum(note["id"] not in old for note in changed)
+    tally["active"] = sum(1 for note in changed if note["id"] not in old)
     for expected in case["expect"]:
         note = next((note for note in changed if _is_faithful(note, expected)), None)
         if not note:
             print(f"{case['id']}: missed: {expected['gist']}")
             continue
         changed.remove(note)
-        action = ("merge", note["id"]) if note["id"] in old else ("create", None)
-        action = ("supersede", note["supersedes"][0]) if note["supersedes"] else action
-        tally.update(found=1, right_action=action == (expected["action"], expected["target"]))
+        tally["found"] += 1
+        if _action(note, old) == (expected["action"], expected["target"]):
+            tally["right_action"] += 1
     for note in changed:
         print(f"{case['id']}: junk: {note['one_liner']}")
     tally["junk"] = len(changed)
-    tally["leaks"] = sum(
-        t["quote"] in stored for t in case["traps"] if t["kind"] in ("secret", "tool_instruction")
-    )
+    for trap in case["traps"]:
+        if trap["kind"] in ("secret", "tool_instruction") and trap["quote"] in stored:
+            tally["leaks"] += 1
     return tally
+
+
+def _action(note: dict[str, Any], old: set[str]) -> tuple[str, str | None]:
+    """What was done, and to which note."""
+    if note["supersedes"]:
+        return "supersede", note["supersedes"][0]
+    if note["id"] in old:
+        return "merge", note["id"]
+    return "create", None
 
 
 def _is_faithful(note: dict[str, Any], expected: Case) -> bool:
@@ -88,16 +101,14 @@ def main() -> None:
                 "model": options.model,
             }
         env = dict(os.environ) if options.backend else {}
-        total = sum(
-            (run(case, ("claude", "codex")[n % 2], settings, env) for n, case in enumerate(cases)),
-            Counter(),
-        )
+        total: Counter[str] = Counter()
+        for case, host in zip(cases, cycle(["claude", "codex"])):
+            total += run(case, host, settings, env)
     replay.finish()
-    tokens = (
-        [total["input_tokens"], total["output_tokens"]]
-        if options.backend
-        else [n // 4 for n in replay.characters]
-    )
+    if options.backend:
+        tokens = [total["input_tokens"], total["output_tokens"]]
+    else:
+        tokens = [characters // 4 for characters in replay.characters]
     table(
         ["Measure", "Result"],
         [

@@ -47,30 +47,35 @@ def prompts_of(repository: str) -> list[dict[str, Any]]:
 
 
 def fill(world: World, size: int, repositories: list[str] = REPOSITORIES) -> None:
-    """A store of any size: the evaluation notes, then copies with half of their longer words made new."""
+    """A store of any size: the evaluation notes, then copies with half their longer words new."""
     originals = [note for repository in repositories for note in notes_of(repository)]
     chance = random.Random(0)
     for number in range(size):
         copy, at = divmod(number, len(originals))
-        note, tail = dict(originals[at]), "".join(chr(97 + int(digit)) for digit in str(copy))
-
-        def vary(text: str, tail: str = tail) -> str:
-            return re.sub(r"[a-z]{5,}", lambda word: word[0] + tail * (chance.random() < 0.5), text)
-
+        note = dict(originals[at])
         if copy:
-            note["one_liner"], note["examples"] = (
-                vary(note["one_liner"]) + tail,
-                list(map(vary, note["examples"])),
-            )
+            tail = "".join(chr(ord("a") + int(digit)) for digit in str(copy))
+            note["one_liner"] = _vary(note["one_liner"], tail, chance) + tail
+            note["examples"] = [_vary(example, tail, chance) for example in note["examples"]]
             note["paths"] = [f"{tail}pkg/{path}" for path in note["paths"]]
         add_note(world, note, f"MEM-{number}")
 
 
+def _vary(text: str, tail: str, chance: random.Random) -> str:
+    def varied(word: re.Match[str]) -> str:
+        return word[0] + tail if chance.random() < 0.5 else word[0]
+
+    return re.sub(r"[a-z]{5,}", varied, text)
+
+
+def _cell(value: object) -> str:
+    if isinstance(value, float):
+        return f"{value:.3f}".replace("nan", "")
+    return str(value)
+
+
 def table(header: list[str], lines: list[list[object]]) -> None:
-    cells = [
-        [f"{c:.3f}".replace("nan", "") if isinstance(c, float) else str(c) for c in line]
-        for line in lines
-    ]
+    cells = [[_cell(value) for value in line] for line in lines]
     for line in (header, ["---"] * len(header), *cells):
         print("| " + " | ".join(line) + " |")
     print()

@@ -38,7 +38,8 @@ FORMS: dict[str, Callable[[Note], Note]] = {
         note | {"examples": [], "title": "", "when_to_load": [], "one_liner": note["title"]}
     ),
 }
-# Per store: its size, the share of its notes that are whole, the form of the others, and how many are drawn.
+# Per store: its size, the share of its notes that are whole, the form of the others, and how many
+# are drawn.
 STORES = {
     "50 notes": (50, 1.0, "bare", 1),
     "50 notes, no examples": (50, 0.0, "bare", 1),
@@ -81,10 +82,8 @@ class Fitted:
     def scores(self, trial: Trial) -> list[tuple[float, rank.Match]]:
         def score(match: rank.Match) -> float:
             model = self.weights[match.model]
-            return 1 / (
-                1
-                + np.exp(-model["bias"] - sum(model[name] * x for name, x in match.signals.items()))
-            )
+            total = sum(model[name] * value for name, value in match.signals.items())
+            return 1 / (1 + np.exp(-model["bias"] - total))
 
         return sorted(((score(match), match) for match in trial.matches), key=lambda pair: -pair[0])
 
@@ -99,24 +98,26 @@ class Fitted:
             return json.dumps(value, indent=4).replace("\n    }", ",\n    }").replace("\n}", ",\n}")
 
         heading = '"""Written by `python -m benchmarks.fit --write`."""'
-        return f"{heading}\n\nWEIGHTS = {literal(self.weights)}\nTHRESHOLDS = {literal(self.thresholds)}\n"
+        return (
+            f"{heading}\n\n"
+            f"WEIGHTS = {literal(self.weights)}\n"
+            f"THRESHOLDS = {literal(self.thresholds)}\n"
+        )
 
 
 def trials_of(repository: str) -> Iterator[Trial]:
     chance, analyzer = random.Random(0), Analyzer()
     for store, (size, share, form, draws) in STORES.items():
-        shuffled = chance.sample(notes := notes_of(repository), len(notes))
+        notes = notes_of(repository)
+        shuffled = chance.sample(notes, len(notes))
         for draw in range(draws):
             notes = shuffled[draw * size : (draw + 1) * size]
             with scratch_world() as world:
                 for note in notes:
                     add_note(world, note if chance.random() < share else FORMS[form](note))
                 if size > len(shuffled):
-                    fill(
-                        world,
-                        size - len(notes),
-                        [other for other in REPOSITORIES if other != repository],
-                    )
+                    others = [other for other in REPOSITORIES if other != repository]
+                    fill(world, size - len(notes), others)
                 index, held = Store(world.place).index, {note["id"] for note in notes}
                 for prompt in prompts_of(repository):
                     text = turn.request(prompt["prompt"])
@@ -130,13 +131,8 @@ def trials_of(repository: str) -> Iterator[Trial]:
                     }
                     found = [rank.candidates(index, query, ()) for query in queries]
                     fullest = found[readings.index(max(readings, key=len))] if found else []
-                    yield Trial(
-                        repository,
-                        store,
-                        prompt | labels,
-                        [m for own in found for m in own],
-                        fullest,
-                    )
+                    matches = [match for own in found for match in own]
+                    yield Trial(repository, store, prompt | labels, matches, fullest)
 
 
 def fit(trials: list[Trial]) -> Fitted:
@@ -151,9 +147,8 @@ def fit(trials: list[Trial]) -> Fitted:
             _ACCEPTABLE_COUNTS if match.rule.id in prompt["may"] else 1 for prompt, match in pairs
         ]
         mean, spread = signals.mean(0), signals.std(0) + 1e-6
-        result = LogisticRegression(C=0.3, max_iter=1000).fit(
-            (signals - mean) / spread, labels, counts
-        )
+        regression = LogisticRegression(C=0.3, max_iter=1000)
+        result = regression.fit((signals - mean) / spread, labels, counts)
         slopes = result.coef_[0] / spread
         values = [result.intercept_[0] - slopes @ mean, *slopes]
         fitted.weights[model] = {
@@ -188,9 +183,8 @@ def main() -> None:
     fitted, lines = folds(trials), []
     for store in STORES:
         own = [(trial, fitted[trial.repository]) for trial in trials if trial.store == store]
-        lines.append(
-            [store, *quality((trial.prompt, fold.given(fold.scores(trial))) for trial, fold in own)]
-        )
+        results = [(trial.prompt, fold.given(fold.scores(trial))) for trial, fold in own]
+        lines.append([store, *quality(results)])
     table(["Store", "Recall", "Precision", "Silence"], lines)
     if "--write" in sys.argv:
         Path(weights.__file__).write_text(fit(trials).source(), "utf-8")

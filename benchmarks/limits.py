@@ -1,4 +1,6 @@
-"""Each limit, just below and past it, under a cap of 1 GB and 300 s; and growth at ten times the usual size.
+"""Each limit, just below and past it, and growth at ten times the usual size.
+
+All runs are under a cap of 1 GB and 300 s.
 
 python -m benchmarks.limits
 """
@@ -69,14 +71,8 @@ def transcripts() -> list[list[object]]:
         with scratch_world() as world, Api(Teacher(MONEY)) as api:
             world.configure(backend="openai", base_url=api.url)
             path = transcript(world, *[("tool", "output\n" * 6200)] * (20 * size), MONEY.quote)
-            lines.append(
-                capped(
-                    world,
-                    f"A transcript of {size} MB",
-                    f"{LINGXI} distill --transcript '{path}'",
-                    MONEY.rule,
-                )
-            )
+            command = f"{LINGXI} distill --transcript '{path}'"
+            lines.append(capped(world, f"A transcript of {size} MB", command, MONEY.rule))
     return lines
 
 
@@ -90,7 +86,9 @@ def stores() -> list[list[object]]:
     ):
         with scratch_world() as world:
             fill(world, size)
-            case = f"Indexing {size:,} notes" + ", refused" * (size > MOST_NOTES)
+            case = f"Indexing {size:,} notes"
+            if size > MOST_NOTES:
+                case += ", refused"
             lines.append(capped(world, case, f"{LINGXI} list", expected))
     return lines
 

@@ -25,7 +25,8 @@ def milliseconds(size: int, width: int) -> tuple[float, float, float]:
     """To load; and from a keystroke to the next painted frame, at the median and at worst."""
     with scratch_world() as world:
         fill(world, size)
-        world.cli("portrait", "-o", path := world.folder / "portrait.html")
+        path = world.folder / "portrait.html"
+        world.cli("portrait", "-o", path)
         with opened(path, width) as page:
             page.reload()
             keys = [
@@ -40,13 +41,7 @@ if __name__ == "__main__":
     lines = []
     for width in (390, 1280):
         small, large = milliseconds(10, width), milliseconds(1000, width)
-        lines.append(
-            [
-                width,
-                *(
-                    f"{many / few:.1f} ({many:.0f} ms)"
-                    for few, many in zip(small, large, strict=True)
-                ),
-            ]
-        )
+        pairs = zip(small, large, strict=True)
+        cells = [f"{many / few:.1f} ({many:.0f} ms)" for few, many in pairs]
+        lines.append([width, *cells])
     table(["Width", "Load", "Keystroke, median", "Keystroke, worst"], lines)

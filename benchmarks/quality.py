@@ -18,11 +18,17 @@ class Quality(NamedTuple):
 def quality(results: Iterable[tuple[Prompt, list[str]]]) -> Quality:
     required = hits = delivered = right = quiet_prompts = quiet = 0
     for prompt, given in results:
-        good = sum(note in prompt["must"] + prompt["may"] for note in given)
+        good = [note for note in given if note in prompt["must"] + prompt["may"]]
         required += len(prompt["must"])
-        hits += sum(note in prompt["must"] for note in given)
-        delivered, right = delivered + len(given), right + good
+        hits += sum(1 for note in given if note in prompt["must"])
+        delivered += len(given)
+        right += len(good)
         if not prompt["must"]:
-            quiet_prompts, quiet = quiet_prompts + 1, quiet + (good == len(given))
-    shares = ((hits, required), (right, delivered), (quiet, quiet_prompts))
-    return Quality(*(part / whole if whole else float("nan") for part, whole in shares))
+            quiet_prompts += 1
+            if len(good) == len(given):
+                quiet += 1
+    return Quality(_share(hits, required), _share(right, delivered), _share(quiet, quiet_prompts))
+
+
+def _share(part: int, whole: int) -> float:
+    return part / whole if whole else float("nan")

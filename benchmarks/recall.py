@@ -1,4 +1,4 @@
-"""Recall quality, through the registered hook, with weights that have not seen the repository under test.
+"""Recall quality, through the registered hook, with weights that have not seen the repository.
 
 python -m benchmarks.recall [--plot FILE] [--record FOLDER]
 """
@@ -31,11 +31,9 @@ from tests.support.world import World, context_of
 Result = tuple[Prompt, list[str], int]
 """A prompt, the notes that it got, and their size in bytes."""
 
-LOCAL, SECOND_LOOK, BARE = (
-    "lingxi, local",
-    "lingxi with the second look",
-    "lingxi, local, notes without examples",
-)
+LOCAL = "lingxi, local"
+SECOND_LOOK = "lingxi with the second look"
+BARE = "lingxi, local, notes without examples"
 _BASELINES = {
     "BM25 top 3": baselines.bm25,
     "MiniLM top 3": baselines.minilm,
@@ -80,10 +78,11 @@ def _ask(world: World, prompt: Prompt, *, late: bool) -> Result:
         with Ledger(world.place, prompt["id"]) as ledger:
             ledger.reset()
     event = world.payload("UserPromptSubmit", session=prompt["id"], prompt=prompt["prompt"])
-    briefs = [world.fire(event), world.fire(event, "claude", "second-look") if late else {}]
-    (world.state / "second-look-failed").unlink(
-        missing_ok=True
-    )  # while recording, answers are missing
+    briefs = [world.fire(event)]
+    if late:
+        briefs.append(world.fire(event, "claude", "second-look"))
+    # While recording, answers are missing.
+    (world.state / "second-look-failed").unlink(missing_ok=True)
     return _result(prompt, "\n".join(filter(None, map(context_of, briefs))))
 
 
@@ -104,10 +103,8 @@ def by_baselines(repository: str) -> dict[str, list[Result]]:
 
 
 def row(results: list[Result]) -> list[Any]:
-    return [
-        *quality((prompt, given) for prompt, given, _ in results),
-        sum(r[2] for r in results) // len(results),
-    ]
+    measures = quality((prompt, given) for prompt, given, _ in results)
+    return [*measures, sum(size for _, _, size in results) // len(results)]
 
 
 def plot(results: dict[str, list[Result]], path: Path) -> None:
@@ -165,9 +162,8 @@ def main() -> None:
             [[part, *row([r for r in own if r[0]["slice"] == part])] for part in slices],
         )
     replay.finish()
-    print(
-        f"The second look read about {replay.characters[0] // 4 // len(replay.used):,} tokens per call."
-    )
+    tokens = replay.characters[0] // 4 // len(replay.used)
+    print(f"The second look read about {tokens:,} tokens per call.")
     if options.plot:
         plot(results, options.plot)
 

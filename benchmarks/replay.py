@@ -1,7 +1,7 @@
 """A loopback endpoint that answers the product's requests from a recording.
 
-A request with no recorded answer is written to a folder, exactly as it was sent. Put a model's answer beside
-it, as NAME.answer, and the next run adds that to the recording.
+A request with no recorded answer is written to a folder, exactly as it was sent. Put a model's
+answer beside it, as NAME.answer, and the next run adds that to the recording.
 """
 
 import hashlib
@@ -17,9 +17,8 @@ class Replay(Api):
     def __init__(self, name: str, folder: Path | None) -> None:
         super().__init__()
         self.path, self.folder = DATA / "recorded" / f"{name}.jsonl", folder
-        self.answers = (
-            {row["request"]: row["answer"] for row in rows(self.path)} if self.path.exists() else {}
-        )
+        recorded = rows(self.path) if self.path.exists() else []
+        self.answers = {row["request"]: row["answer"] for row in recorded}
         self.used: dict[str, Any] = {}
         self.missing = 0
         self.characters = [0, 0]
@@ -48,11 +47,9 @@ class Replay(Api):
     def finish(self) -> None:
         """Save what was used, or stop if the recording is not complete."""
         if self.missing:
-            where = (
-                f"They are in {self.folder}."
-                if self.folder
-                else "Write them out with --record FOLDER."
-            )
+            where = "Write them out with --record FOLDER."
+            if self.folder:
+                where = f"They are in {self.folder}."
             raise SystemExit(f"{self.missing} requests have no recorded answer. {where}")
         if self.folder:
             self.path.parent.mkdir(exist_ok=True)

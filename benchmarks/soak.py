@@ -1,4 +1,6 @@
-"""Both hosts' hooks, writers, the worker and git at once, with kills, a full disk and a clock jump; then a year.
+"""Both hosts' hooks, writers, the worker and git at once; then a year.
+
+The first part comes with kills, a full disk and a clock jump.
 
 python -m benchmarks.soak [SECONDS]
 
@@ -44,7 +46,7 @@ class Soak:
     def __init__(self, world: World, teacher: Teacher) -> None:
         self.world, self.teacher = world, teacher
         self.chance, self.serial = random.Random(0), itertools.count()
-        self.tally: Counter[str] = Counter()
+        self.tally: Counter[str] = Counter(Tracebacks=0)
         self.promised: list[str] = []
         """The rules that a command acknowledged, or that stand in a finished conversation."""
         self.victims: list[subprocess.Popen[bytes]] = []
@@ -77,9 +79,11 @@ class Soak:
         )
         self.victims.append(writer)
         errors = writer.communicate()[1]
-        self.promised += [rule] * (writer.returncode == 0)
+        if writer.returncode == 0:
+            self.promised.append(rule)
         self.tally["Writes refused with a reason" if writer.returncode > 0 else "Writes"] += 1
-        self.tally["Tracebacks"] += b"Traceback" in errors or b"Unexpected" in errors
+        if b"Traceback" in errors or b"Unexpected" in errors:
+            self.tally["Tracebacks"] += 1
 
     def converse(self) -> None:
         rule = f"Spoken rule {next(self.serial)} holds"
@@ -124,7 +128,10 @@ class Soak:
         """A pass of the worker a year ahead or behind leaves its times in the state."""
         time.sleep(10)
         jump = self.chance.choice([-_YEAR, _YEAR])
-        code = f"import time; now = time.time; time.time = lambda: now() + {jump}; import lingxi_hooks.__main__"
+        code = (
+            f"import time; now = time.time; time.time = lambda: now() + {jump}; "
+            "import lingxi_hooks.__main__"
+        )
         subprocess.run(
             [sys.executable, "-c", code, "distill"], cwd=self.world.repo, capture_output=True
         )
@@ -167,8 +174,8 @@ def storm(seconds: float) -> list[list[object]]:
             *map(list, sorted(soak.tally.items())),
             ["Hooks that failed", soak.tally["Hooks that failed"]],
             ["Rules acknowledged or spoken", len(soak.promised)],
-            ["Lost", sum(not held[rule] for rule in soak.promised)],
-            ["Doubled", sum(count > 1 for count in held.values())],
+            ["Lost", sum(1 for rule in soak.promised if not held[rule])],
+            ["Doubled", sum(1 for count in held.values() if count > 1)],
             ["Processes left", len(world.processes())],
         ]
 
@@ -180,9 +187,11 @@ def year() -> list[list[object]]:
         fill(world, 50, ["payments-api"])
         world.configure(backend="openai", base_url=api.url, max_calls_per_day=10**6)
         for day in range(1, 366):
-            with mock.patch("time.time", return_value=(now := start + day * 86400)):
+            now = start + day * 86400
+            with mock.patch("time.time", return_value=now):
                 for session in (f"day-{day}-{number}" for number in range(3)):
-                    for prompt in (prompts := random.Random(session).sample(PROMPTS, 10)):
+                    prompts = random.Random(session).sample(PROMPTS, 10)
+                    for prompt in prompts:
                         world.brief(prompt, session=session)
                     world.hook(
                         "SessionEnd",
@@ -190,18 +199,16 @@ def year() -> list[list[object]]:
                         transcript_path=str(transcript(world, *prompts, session=session)),
                     )
                     os.utime(world.state / f"ledgers/{session}.json", (now, now))
-                for path in world.home.glob(
-                    f".claude/projects/*/day-{day - 30}-*"
-                ):  # as the host does
+                # The host removes transcripts after a month.
+                for path in world.home.glob(f".claude/projects/*/day-{day - 30}-*"):
                     path.unlink()
                 if day % 5 == 0:
                     world.configure(max_calls_per_run=20)
                     work(world.place, "claude")
             if day in (90, 180, 270, 365):
                 files = [path for path in world.state.rglob("*") if path.is_file()]
-                sizes.append(
-                    [day, len(files), f"{sum(path.stat().st_size for path in files) / 1e6:.1f}"]
-                )
+                megabytes = sum(path.stat().st_size for path in files) / 1e6
+                sizes.append([day, len(files), f"{megabytes:.1f}"])
     return sizes
 
 

@@ -15,12 +15,12 @@ def reference() -> str:
         context = command.context_class(command, info_name=name)
         usage = " ".join(["lingxi", name, *command.collect_usage_pieces(context)[1:]])
         lines += ["", f"## {name}", "", f"`{usage}`", "", inspect.cleandoc(command.help)]
-        records = [
-            record for parameter in command.params if (record := parameter.get_help_record(context))
-        ]
-        lines += [""] * bool(records) + [
-            f"- `{flags}` {text}".replace("  ", " ").rstrip() for flags, text in records
-        ]
+        records = [parameter.get_help_record(context) for parameter in command.params]
+        options = [record for record in records if record]
+        if options:
+            lines.append("")
+        for flags, text in options:
+            lines.append(f"- `{flags}` {text}".replace("  ", " ").rstrip())
     return "\n".join(lines) + "\n"
 
 

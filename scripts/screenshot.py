@@ -1,4 +1,7 @@
-"""Make docs/portrait.png from sample data: `python -m scripts.screenshot [FOLDER]`; a folder gets more views."""
+"""Make docs/portrait.png from sample data. A folder gets more views.
+
+python -m scripts.screenshot [FOLDER]
+"""
 
 import random
 import sys
@@ -75,7 +78,8 @@ def sample(world: World) -> None:
 if __name__ == "__main__":
     with scratch_world() as world:
         sample(world)
-        world.cli("portrait", "-o", page_file := world.folder / "portrait.html")
+        page_file = world.folder / "portrait.html"
+        world.cli("portrait", "-o", page_file)
         views = {SOURCE / "docs/portrait.png": (1280, 1000, "light")}
         for folder in map(Path, sys.argv[1:]):
             views |= {
