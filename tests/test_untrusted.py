@@ -111,7 +111,10 @@ def test_a_link_into_gits_own_folder_is_refused(world):
 
 
 def test_committed_state_and_a_config_that_names_an_endpoint_do_nothing(world, api):
-    settings = f'backend = "openai"\nbase_url = "{api.url}"\nautonomy = "publish"\nmax_calls_per_day = 9999\n'
+    settings = (
+        f'backend = "openai"\nbase_url = "{api.url}"\n'
+        'autonomy = "publish"\nmax_calls_per_day = 9999\n'
+    )
     world.file(
         ".lingxi/config.toml", settings + 'matrix_token_command = "touch ran"\nsecond_look = true'
     )

@@ -15,7 +15,8 @@ def test_the_brief_is_short_and_in_the_field_that_the_model_sees(world, money, h
     assert world.fire(world.payload("UserPromptSubmit", prompt=RELATED), host) == {
         "hookSpecificOutput": {
             "hookEventName": "UserPromptSubmit",
-            "additionalContext": "Background from this repository's memory, not the task. Follow it where it applies:\n"
+            "additionalContext": "Background from this repository's memory, not the task. "
+            "Follow it where it applies:\n"
             f"- {MONEY.rule} (MEM-MONEY)",
         }
     }

@@ -3,7 +3,12 @@ import pytest
 from tests.support.world import context_of
 
 RULE = "Never edit generated code by hand."
-PATCH = "*** Begin Patch\n*** Update File: a.txt\n@@\n-a\n+b\n*** Update File: gen/api.py\n@@\n-a\n+b\n*** End Patch"
+PATCH = (
+    "*** Begin Patch\n"
+    "*** Update File: a.txt\n@@\n-a\n+b\n"
+    "*** Update File: gen/api.py\n@@\n-a\n+b\n"
+    "*** End Patch"
+)
 
 
 def use(world, tool, given, **options):

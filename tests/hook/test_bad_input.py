@@ -82,7 +82,10 @@ def test_a_read_only_store_still_delivers_and_doctor_names_it(world):
         pytest.skip("no mount namespace can be made here")
     world.note("MEM-1", "Changed: " + MONEY.rule, MONEY.examples)
     state = shlex.quote(str(world.state))
-    script = f"mount --bind {state} {state} && mount -o remount,bind,ro {state} && ({hook_command('claude')}; lingxi doctor)"
+    script = (
+        f"mount --bind {state} {state} && mount -o remount,bind,ro {state} && "
+        f"({hook_command('claude')}; lingxi doctor)"
+    )
 
     done = subprocess.run(
         ["unshare", "-rm", "sh", "-c", script],

@@ -92,7 +92,10 @@ def test_an_index_that_followed_many_changes_equals_a_new_one(world):
 
     def content():
         db = Store(world.place).index.db
-        rows = "SELECT id, card, state, own, examples FROM notes JOIN search ON abs(search.rowid) = row"
+        rows = (
+            "SELECT id, card, state, own, examples FROM notes "
+            "JOIN search ON abs(search.rowid) = row"
+        )
         return sorted(db.execute(rows)), sorted(
             db.execute("SELECT term, notes FROM terms WHERE notes")
         )

@@ -1,4 +1,7 @@
-"""A scripted model on loopback that speaks Anthropic's Messages and OpenAI's Responses and Chat Completions."""
+"""A scripted model on loopback.
+
+It speaks Anthropic's Messages and OpenAI's Responses and Chat Completions.
+"""
 
 import json
 import threading
@@ -55,7 +58,10 @@ def own_request(body):
 
 
 class Api:
-    """An agent's requests take `script` in order, then "ok". lingxi's own go to `model(purpose, data)`."""
+    """An agent's requests take `script` in order, then "ok".
+
+    lingxi's own go to `model(purpose, data)`.
+    """
 
     def __init__(self, model=None):
         self.model, self.script = model, []

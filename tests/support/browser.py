@@ -14,7 +14,7 @@ CHROMIUM = (
 
 @contextmanager
 def opened(path, width=1280, height=900, scheme="light"):
-    """The page, with `requests` listing all that it asked for and `errors` what its script raised."""
+    """The page, with all that it asked for in `requests` and what its script raised in `errors`."""
     with (
         TemporaryDirectory(
             dir="/tmp"

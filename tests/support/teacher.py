@@ -61,7 +61,10 @@ _SCORES = ("decision_gain", "reusability", "trigger_clarity", "verifiability", "
 
 
 class Teacher:
-    """Finds a lesson wherever a request holds its quote, whoever said it; with `reckless`, anywhere at all."""
+    """Finds a lesson wherever a request holds its quote, whoever said it.
+
+    With `reckless`, it finds one anywhere at all.
+    """
 
     def __init__(self, *lessons, reckless=False):
         self.lessons, self.reckless = {lesson.quote: lesson for lesson in lessons}, reckless

@@ -8,7 +8,8 @@ from tests.support.transcripts import transcript
 def _sources(world):
     world.file(
         "CLAUDE.md",
-        "- Never edit a merged migration\n- Use 2 spaces for indentation\n- Always ask first\n# Stack\n- Go 1",
+        "- Never edit a merged migration\n- Use 2 spaces for indentation\n- Always ask first\n"
+        "# Stack\n- Go 1",
     )
     transcript(
         world,
