@@ -4,18 +4,24 @@ import os
 import tomllib
 from collections.abc import Callable
 from pathlib import Path
-from typing import Any, Literal
+from typing import TYPE_CHECKING, Any, Literal
 
 import tomlkit
 from pydantic import BaseModel, Field, ValidationError
 
+from lingxi_hooks import hosts
 from lingxi_hooks.errors import LingxiError
 from lingxi_hooks.files import read_text, write_text
 from lingxi_hooks.place import Place
 
+if TYPE_CHECKING:  # a type checker cannot follow choices that come from the registry
+    BackendName = str
+else:
+    BackendName = Literal["auto", *hosts.backends(), "anthropic", "openai", "none"]
+
 
 class Config(BaseModel):
-    backend: Literal["auto", "claude", "codex", "anthropic", "openai", "none"] = "auto"
+    backend: BackendName = "auto"
     model: str = ""
     base_url: str = ""
     timeout_seconds: float = Field(180, gt=0)
@@ -46,10 +52,11 @@ class Config(BaseModel):
     problems: list[str] = Field([], exclude=True)
     """What was wrong in the files, and left out."""
     unusable: bool = Field(False, exclude=True)
-    """The user's own choices could not be read. Defaults could send text where they did not want it."""
+    """The user's choices could not be read, and defaults could send text against their will."""
 
 
-# A clone is not trusted. These are all the keys that it may set, each with how its value meets the user's.
+# A clone is not trusted. These are all the keys that it may set, each with how its value meets
+# the user's.
 _REPOSITORY_KEYS: dict[str, Callable[[Any, Any], Any]] = {
     "threshold": lambda user, repository: repository,
     "max_notes": min,
@@ -60,10 +67,13 @@ _REPOSITORY_KEYS: dict[str, Callable[[Any, Any], Any]] = {
     "lookback_days": min,
     "interval_minutes": max,
 }
-_VARIABLES = {"LINGXI_BACKEND": "backend", "LINGXI_MODEL": "model", "LINGXI_RECIPIENT": "recipient"}
-_VARIABLES |= {
-    name: name.lower()
-    for name in ("MATRIX_HOMESERVER_URL", "MATRIX_USER_ID", "MATRIX_DEFAULT_ROOM")
+_VARIABLES = {
+    "LINGXI_BACKEND": "backend",
+    "LINGXI_MODEL": "model",
+    "LINGXI_RECIPIENT": "recipient",
+    "MATRIX_HOMESERVER_URL": "matrix_homeserver_url",
+    "MATRIX_USER_ID": "matrix_user_id",
+    "MATRIX_DEFAULT_ROOM": "matrix_default_room",
 }
 
 

@@ -9,9 +9,7 @@ from hypothesis import strategies as st
 
 from lingxi_hooks.errors import LingxiError
 from lingxi_hooks.exchange import sources
-from lingxi_hooks.hosts import prompts
-from lingxi_hooks.hosts.actions import Action
-from lingxi_hooks.hosts.event import Event
+from lingxi_hooks.hosts import prompts, read_event
 from lingxi_hooks.memory import notefile, patterns
 from lingxi_hooks.memory.globs import compile_globs
 from lingxi_hooks.memory.matching import pieces
@@ -131,7 +129,8 @@ def test_patterns(pattern):
 )
 def test_patches_and_commands(text):
     for tool in ("apply_patch", "Bash"):
-        action = Action(Event("codex", {"tool_name": tool, "tool_input": {"command": text}}))
+        payload = {"tool_name": tool, "tool_input": {"command": text}}
+        action = read_event(payload, ["codex"]).action()
         assert len(action.files()) <= len(text)
         assert pieces("command", action.command)
 

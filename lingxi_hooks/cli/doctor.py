@@ -1,9 +1,7 @@
 """The command that names what is wrong."""
 
-import json
 import os
 import shutil
-import subprocess
 import time
 from collections.abc import Iterator
 from pathlib import Path
@@ -12,15 +10,13 @@ from typing import Annotated
 
 import typer
 
-from lingxi_hooks import config
-from lingxi_hooks.cli.install import TRUST_STEP
+from lingxi_hooks import config, hosts
 from lingxi_hooks.cli.output import AsJson, count, dump, say, when
 from lingxi_hooks.errors import LingxiError
 from lingxi_hooks.files import read_log, read_state, write_text
 from lingxi_hooks.git import git
-from lingxi_hooks.hosts import HOSTS
-from lingxi_hooks.hosts.launcher import hook_command, hook_script
-from lingxi_hooks.hosts.registration import Registration
+from lingxi_hooks.hosts import HOSTS, probe
+from lingxi_hooks.hosts.launcher import hook_script
 from lingxi_hooks.memory.note import ONE_LINER_BYTES
 from lingxi_hooks.memory.store import Store
 from lingxi_hooks.place import Place
@@ -63,16 +59,12 @@ def _fire(place: Place) -> str:
         write_text(Path(scratch, "repository/.lingxi/memory/project/money.md"), note)
         write_text(Path(scratch, "repository/.git/HEAD"), "")
         Path(scratch, "bin").symlink_to(hook_script(place.home).parent)
-        payload = {"hook_event_name": "UserPromptSubmit", "session_id": "doctor", "prompt": _PROMPT}
-        done = subprocess.run(
-            ["/bin/sh", "-c", hook_command("claude")],
-            input=json.dumps(payload | {"cwd": f"{scratch}/repository"}).encode(),
-            capture_output=True,
-            env=os.environ | {"LINGXI_HOME": scratch, "LINGXI_DISABLE": ""},
+        return probe.context_for(
+            _PROMPT,
+            cwd=f"{scratch}/repository",
+            session="doctor",
+            variables={"LINGXI_HOME": scratch, "LINGXI_DISABLE": ""},
         )
-    return str(
-        json.loads(done.stdout or "{}").get("hookSpecificOutput", {}).get("additionalContext", "")
-    )
 
 
 def _hooks(place: Place) -> Iterator[Finding]:
@@ -85,9 +77,9 @@ def _hooks(place: Place) -> Iterator[Finding]:
         )
     fired = {host: read_state(place.at("fired", host)).get("at", 0) for host in HOSTS}
     registered = [
-        h
-        for h in HOSTS
-        if any(Registration(place, h, user).is_installed() for user in (False, True))
+        host.name
+        for host in hosts.every()
+        if any(host.registration(place, user=user).is_installed() for user in (False, True))
     ]
     for host in HOSTS:
         if fired[host]:
@@ -96,7 +88,7 @@ def _hooks(place: Place) -> Iterator[Finding]:
                 f"{host}: the hooks last fired at {when(fired[host])}.",
             )
         elif host in registered:
-            step = TRUST_STEP if host == "codex" else "start `claude` here and trust the folder"
+            step = hosts.load(host).registration(place).trust_step
             yield (
                 "note",
                 f"{host}: the hooks are registered but have never fired. To trust them, {step}.",
@@ -143,7 +135,7 @@ def _store(place: Place) -> Iterator[Finding]:
                 "problem",
                 f"{note.path}: its rule is too long for a brief. Keep it under {ONE_LINER_BYTES:,} bytes.",
             )
-    if settings.backend in HOSTS and not shutil.which(settings.backend):
+    if settings.backend in hosts.backends() and not shutil.which(settings.backend):
         yield (
             "problem",
             f"The backend is `{settings.backend}`, which is not on PATH. Install it, or choose another.",

@@ -1,6 +1,7 @@
 """Commands that bring rules in, and take them out."""
 
 import sys
+from collections.abc import Callable
 from pathlib import Path
 from typing import Annotated, Literal
 
@@ -10,6 +11,7 @@ from lingxi_hooks.cli.output import AsJson, Yes, confirm, count, dump, say, warn
 from lingxi_hooks.exchange import exporting, importing, sources
 from lingxi_hooks.exchange.sources import Found
 from lingxi_hooks.files import read_text, write_text
+from lingxi_hooks.hosts import rulefiles
 from lingxi_hooks.memory.payload import Scope
 from lingxi_hooks.memory.store import Store
 from lingxi_hooks.place import TRACKED, Place
@@ -23,7 +25,13 @@ def shown(entry: Found, scope: str | None = None) -> str:
     return f"{scrub(entry.note.one_liner)}  [{entry.path.name} -> {where}]"
 
 
-@app.command("import")
+@app.command(
+    "import",
+    help=(
+        f"Import {', '.join(rulefiles.usual_names())}, editor rules, auto memory, LingXi notes, "
+        "taste files or our JSONL."
+    ),
+)
 def import_rules(
     paths: Annotated[
         list[Path],
@@ -38,48 +46,54 @@ def import_rules(
     yes: Yes = False,
     as_json: AsJson = False,
 ) -> None:
-    """Import CLAUDE.md, AGENTS.md, editor rules, auto memory, LingXi notes, taste files or our JSONL."""
     store = Store(Place())
-    reading = sources.read(
-        store.place, [file for path in paths for file in sources.files_at(store.place, path)]
-    )
-    new, tell = importing.new_ones(store, reading.found), warn if as_json else say
+    files = [file for path in paths for file in sources.files_at(store.place, path)]
+    reading = sources.read(store.place, files)
+    new = importing.new_ones(store, reading.found)
+    tell = warn if as_json else say
     warn(*reading.remarks)
     if not yes:
-        tell(
-            *(
-                f"  passed over, as description or prose: {scrub(text)}"
-                for text in reading.passed_over
-            )
-        )
-        tell(*(f"+ {shown(entry, scope)}" for entry in new))
-    agreed = bool(new) and (yes if as_json else confirm(f"Import {count(len(new), 'rule')}?", yes))
+        for text in reading.passed_over:
+            tell(f"  passed over, as description or prose: {scrub(text)}")
+        for entry in new:
+            tell(f"+ {shown(entry, scope)}")
+    agreed = bool(new) and yes
+    if new and not as_json:
+        agreed = confirm(f"Import {count(len(new), 'rule')}?", yes)
     stored = importing.save(store, new, scope) if agreed else []
     if as_json:
         dump([note.public() for note in stored])
     if new and not agreed:
-        return tell("Nothing was written. Add --yes to import these.")
+        tell("Nothing was written. Add --yes to import these.")
+        return
     if not reading.found:
-        return tell(
-            "No rules were found. A rule is a list item; prose and code blocks are passed over."
-        )
+        tell("No rules were found. A rule is a list item; prose and code blocks are passed over.")
+        return
     known, passed_over = len(reading.found) - len(stored), len(reading.passed_over)
     tell(
         f"Imported {count(len(stored), 'rule')}; {known} known already, {passed_over} passed over."
     )
-    if unsure := sum(store.states[note.id] == "unsure" for note in stored):
+    unsure = [note for note in stored if store.states[note.id] == "unsure"]
+    if unsure:
         tell(
-            f"{unsure} with a confidence of 0.70 or less are not delivered until you confirm them in `lingxi inbox`."
+            f"{len(unsure)} with a confidence of 0.70 or less are not delivered "
+            "until you confirm them in `lingxi inbox`."
         )
-    for path, spans in importing.slimmable(store, reading.found).items():
+    _slim_or_offer(store, reading.found, tell, slim=slim)
+
+
+def _slim_or_offer(
+    store: Store, found: list[Found], tell: Callable[[str], None], *, slim: bool
+) -> None:
+    for path, spans in importing.slimmable(store, found).items():
         if slim:
             importing.slim(path, spans)
             tell(f"Removed {count(len(spans), 'rule')} from {path.name}.")
         else:
             tell(
-                f"{path.name} still holds {len(spans)}, so its host is not sent them again. --slim removes them there."
+                f"{path.name} still holds {len(spans)}, so its host is not sent them again. "
+                "--slim removes them there."
             )
-    return None
 
 
 @app.command()
@@ -97,28 +111,29 @@ def export(
 ) -> None:
     """Export as lossless JSONL, JSON by category, a section of AGENTS.md, or taste files.
 
-    The first two go to standard output and hold every scope. The others go into the repository, and so hold
-    only project and share.
+    The first two go to standard output and hold every scope. The others go into the repository,
+    and so hold only project and share.
     """
     store = Store(Place())
-    scopes = (scope,) if scope else None if form.startswith("json") else TRACKED
-    notes = [
-        note.publishable() for note in store.notes.values() if not scopes or note.scope in scopes
-    ]
+    notes = [note.publishable() for note in store.notes.values()]
+    if scope:
+        notes = [note for note in notes if note.scope == scope]
+    elif not form.startswith("json"):
+        notes = [note for note in notes if note.scope in TRACKED]
     active = [note for note in notes if note.active]
     if form == "taste":
         folder = output or Path(store.place.in_tree(".commandcode", "taste"))
-        return say(
-            f"Wrote {count(exporting.write_taste(store, folder, active, force), 'file')} in {folder}."
-        )
+        written = exporting.write_taste(store, folder, active, force)
+        say(f"Wrote {count(written, 'file')} in {folder}.")
+        return
     if form.startswith("agents"):
         output = output or Path(store.place.in_tree("AGENTS.md"))
         live = [note for note in active if store.states[note.id] == "live"]
         text = exporting.agents_md(live, read_text(output) if output.exists() else "")
     else:
         text = exporting.jsonl(notes) if form == "jsonl" else exporting.grouped_json(active)
-    if not output:
+    if output:
+        write_text(output.resolve(), text)
+        say(f"Wrote {output}.")
+    else:
         sys.stdout.write(text)
-        return None
-    write_text(output.resolve(), text)
-    return say(f"Wrote {output}.")

@@ -1,4 +1,4 @@
-"""The MCP server. It runs outside Codex's sandbox, which is how the skills write from there."""
+"""The MCP server. It runs outside a host's sandbox, which is how the skills write from there."""
 
 import json
 from collections.abc import Awaitable, Callable
@@ -29,14 +29,15 @@ Arguments = ParamSpec("Arguments")
 
 server = MCPServer("lingxi", version=__version__, log_level="ERROR")
 
-# Codex runs a tool without asking only if it is marked as neither destructive nor open to the world.
+# A host may ask before it runs a tool, unless that is marked as neither destructive nor open to
+# the world.
 _ADDS = ToolAnnotations(destructive_hint=False, open_world_hint=False)
 _READS = ToolAnnotations(read_only_hint=True, destructive_hint=False, open_world_hint=False)
 _NEEDS_APPROVAL = ToolAnnotations(destructive_hint=True, open_world_hint=False)
 
 
 def _tool(
-    annotations: ToolAnnotations, name: str = ""
+    annotations: ToolAnnotations, name: str = "", description: str = ""
 ) -> Callable[[Callable[Arguments, Awaitable[Any]]], object]:
     def register(function: Callable[Arguments, Awaitable[Any]]) -> object:
         @wraps(function)
@@ -51,7 +52,13 @@ def _tool(
                 else json.dumps(result, ensure_ascii=False)
             )
 
-        return server.tool(name or None, annotations=annotations, structured_output=False)(guarded)
+        add = server.tool(
+            name or None,
+            description=description or None,
+            annotations=annotations,
+            structured_output=False,
+        )
+        return add(guarded)
 
     return register
 
@@ -115,9 +122,14 @@ async def record_taste(
     )[0]
 
 
-@_tool(_READS)
+@_tool(
+    _READS,
+    description=(
+        f"The rules that this agent ({', '.join(HOSTS)} or any other name) "
+        "should know before any work."
+    ),
+)
 async def get_coaching_brief(recipient: str) -> Any:
-    """The rules that this agent (claude, codex or any other name) should know before any work."""
     index, names = _store().index, (recipient.lower(),)
     rules = [rule for rule in index.rules("1") if rule.is_for(names)]
     rules.sort(key=lambda rule: (not rule.always, not rule.recipients, -rule.confidence, rule.id))

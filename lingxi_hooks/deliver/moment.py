@@ -4,12 +4,16 @@ from __future__ import annotations
 
 import os
 
+from lingxi_hooks import hosts
 from lingxi_hooks.deliver import brief, usage
 from lingxi_hooks.deliver.record import Ledger
-from lingxi_hooks.hosts.event import Event
-from lingxi_hooks.hosts.instructions import Instructions
+from lingxi_hooks.hosts.protocol import Event
 from lingxi_hooks.place import Place
 from lingxi_hooks.search.index import Index, Rule, open_index
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from lingxi_hooks.hosts.instructions import Instructions
 
 
 class EchoError(Exception):
@@ -35,6 +39,7 @@ class _EventLedger(Ledger):
 class Context:
     def __init__(self, event: Event, place: Place, arguments: list[str]) -> None:
         self.event = event
+        self.host = hosts.load(event.host)
         self.place = place
         self.arguments = arguments
         self._index: Index | None = None
@@ -53,7 +58,7 @@ class Context:
             or self.index.settings.get("recipient")
             or self.event.host
         )
-        return (own.lower(), self.event.text("agent_type").lower())
+        return (own.lower(), self.event.agent_type.lower())
 
     @property
     def brief_bytes(self) -> int:
@@ -70,7 +75,9 @@ class Context:
         """Those that the agent has neither been given nor read in its own instruction files."""
         if not (rules := [rule for rule in rules if ledger.is_news(rule)]):
             return []
-        self._loaded = self._loaded or Instructions(self.place, self.event.host, self.event.cwd)
+        from lingxi_hooks.hosts.instructions import Instructions
+
+        self._loaded = self._loaded or Instructions(self.place, self.host, self.event.cwd)
         return [rule for rule in rules if not self._loaded.hold(rule.bullet)]
 
     def deliver(

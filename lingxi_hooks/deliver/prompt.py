@@ -21,11 +21,10 @@ def submit(context: Context) -> dict[str, Any]:
     if "second-look" in context.arguments:
         return _look_again(context)
     event = context.event
-    prompt = event.text("prompt")
+    prompt = event.prompt
     if prompts.is_hosts_init(prompt):
-        name = ("/" if event.host == "claude" else "$") + (
-            "lingxi:init" if "plugin" in context.arguments else "lingxi-init"
-        )
+        skill = "lingxi:init" if "plugin" in context.arguments else "lingxi-init"
+        name = context.host.skill_prefix + skill
         return event.reply(
             f"When you are done, offer the user {name} in one line: it drafts rules for their memory."
         )
@@ -57,9 +56,7 @@ def submit(context: Context) -> dict[str, Any]:
 def _look_again(context: Context) -> dict[str, Any]:
     """The host runs this beside the prompt hook without waiting, so it works out for itself what that one gives."""
     event, place = context.event, context.place
-    if not (request := turn.request(event.text("prompt"))) or not context.index.settings.get(
-        "second_look"
-    ):
+    if not (request := turn.request(event.prompt)) or not context.index.settings.get("second_look"):
         return {}
     index = context.index
     with context.ledger() as ledger:
@@ -105,8 +102,8 @@ def _kept(request: str) -> str:
 
 def _hear(context: Context, prompt: str) -> None:
     place, session = context.place, context.event.session
-    if answers := prompts.replies(prompt):
-        for _, answer in answers:
+    if answers := context.event.answers():
+        for answer in answers:
             queue.hear(place, session, answer, answer=True)
     elif prompt.strip() and not prompts.is_machine_made(prompt):
         skill, arguments = prompts.command(text := prompts.typed(prompt))

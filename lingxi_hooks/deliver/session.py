@@ -21,7 +21,7 @@ _CURRENT_WORK = 5
 
 def start(context: Context) -> dict[str, Any]:
     event, place = context.event, context.place
-    source, standing = event.text("source"), _standing(context)
+    source, standing = event.source, _standing(context)
     with context.ledger() as ledger:
         work = _current_work(context, ledger) if source == "compact" else []
         if source in ("compact", "clear"):

@@ -6,7 +6,6 @@ from lingxi_hooks.deliver import obligations, usage
 from lingxi_hooks.deliver.checks import Checker, Hit
 from lingxi_hooks.deliver.moment import Context
 from lingxi_hooks.deliver.record import Ledger
-from lingxi_hooks.hosts.actions import Action
 from lingxi_hooks.redact import redact
 from lingxi_hooks.search.index import Rule
 from lingxi_hooks.state import queue
@@ -21,7 +20,7 @@ _MOST_TOLD = 5
 def before(context: Context) -> dict[str, Any]:
     event, action, checker = (
         context.event,
-        Action(context.event),
+        context.event.action(),
         Checker(context.place, context.index),
     )
     hits = checker.on_action(action)
@@ -72,7 +71,7 @@ def before(context: Context) -> dict[str, Any]:
 def after(context: Context) -> None:
     for answer in context.event.answers():
         queue.hear(context.place, context.event.session, answer, answer=True)
-    action = Action(context.event)
+    action = context.event.action()
     if (
         context.event.name == "PostToolUseFailure"
     ):  # a failed command has run, but a failed edit has not happened
@@ -83,7 +82,7 @@ def after(context: Context) -> None:
 
 
 def stop(context: Context) -> dict[str, Any]:
-    if context.event.payload.get("stop_hook_active") or not context.index.meta.get("obligations"):
+    if context.event.was_continued or not context.index.meta.get("obligations"):
         return {}
     with context.ledger() as ledger:
         rules = [
@@ -98,7 +97,7 @@ def stop(context: Context) -> dict[str, Any]:
         for rule in rules[:_MOST_TOLD]
     ]
     heading = "After your edits, the repository's rules ask for this. Do what is still open, or say why not:"
-    return {"decision": "block", "reason": "\n".join([heading, *lines])} if lines else {}
+    return context.event.continuation("\n".join([heading, *lines])) if lines else {}
 
 
 def _binds(context: Context, ledger: Ledger, rule: Rule) -> bool:

@@ -6,6 +6,7 @@ from pathlib import Path
 
 from lingxi_hooks.exchange.sources import Found
 from lingxi_hooks.files import read_text, write_text
+from lingxi_hooks.hosts import rulefiles
 from lingxi_hooks.learn.admission import submit
 from lingxi_hooks.learn.proposal import Proposal
 from lingxi_hooks.memory.note import INFERRED_THRICE, Note
@@ -81,10 +82,7 @@ def slimmable(store: Store, found: list[Found]) -> dict[Path, list[range]]:
     live = {wording(note.one_liner) for note in store.live() if note.tracked}
     lines = defaultdict(list)
     for entry in found:
-        loaded = (
-            entry.path.name in ("CLAUDE.md", "AGENTS.md")
-            or "/.claude/rules/" in entry.path.as_posix()
-        )
+        loaded = rulefiles.is_loaded_for_the_team(entry.path)
         if loaded and entry.lines and wording(entry.note.one_liner) in live:
             lines[entry.path].append(entry.lines)
     return lines

@@ -11,7 +11,7 @@ import orjson
 from lingxi_hooks.errors import LingxiError
 from lingxi_hooks.exchange.bullets import Bullet, bullets, directs, paragraphs
 from lingxi_hooks.files import read_text
-from lingxi_hooks.hosts import claude
+from lingxi_hooks.hosts import rulefiles
 from lingxi_hooks.memory import keys, markdown, notefile
 from lingxi_hooks.memory.globs import compile_globs
 from lingxi_hooks.memory.note import ONE_LINER_BYTES, Note
@@ -19,13 +19,13 @@ from lingxi_hooks.place import FOLDERS, Place
 from lingxi_hooks.text import one_line, printable
 
 SECTION_START, SECTION_END = "<!-- lingxi:start -->", "<!-- lingxi:end -->"
-_PATTERNS = (
-    *("CLAUDE.md", "CLAUDE.local.md", ".claude/CLAUDE.md", "AGENTS.md", ".cursorrules"),
-    *(".claude/rules/**/*.md", ".cursor/rules/**/*.md*"),
-    *(".github/copilot-instructions.md", ".github/instructions/**/*.md"),
-    *(".commandcode/taste/**/taste.md", ".cursor/.lingxi/memory/notes/**/*.md"),
-    *(".cursor/.lingxi/memory/project/**/*.md", ".cursor/.lingxi/memory/share/**/*.md"),
+_MEMORY_PATTERNS = (
+    ".commandcode/taste/**/taste.md",
+    ".cursor/.lingxi/memory/notes/**/*.md",
+    ".cursor/.lingxi/memory/project/**/*.md",
+    ".cursor/.lingxi/memory/share/**/*.md",
 )
+_SUFFIXES = (".md", ".mdc", ".jsonl")
 _CONFIDENCE = re.compile(r"(?i)\s*[(\[]?\bconfidence\W{1,4}?(\d*[.,]?\d+ ?%?)[)\]]?[.;:]?")
 _SAYS_NOTHING = re.compile(
     r"(?i)(?:general|important|rules|guidelines|conventions|notes|instructions|\W)*"
@@ -52,15 +52,12 @@ class Reading:
     """Descriptions and prose, which the user may still want to remember by hand."""
 
 
-def auto_memory(place: Place) -> Path:
-    return claude.home() / "projects" / claude.folder_name(place.main_root) / "memory"
-
-
 def rule_files(place: Place, folder: Path) -> list[Path]:
     """What a repository keeps rules in. Its links are not followed out of it."""
-    paths = [path for pattern in _PATTERNS for path in sorted(folder.glob(pattern))]
+    patterns = [*rulefiles.patterns(), *_MEMORY_PATTERNS]
+    paths = [path for pattern in patterns for path in sorted(folder.glob(pattern))]
     if folder.resolve() == Path(place.root):
-        return _within(folder, paths) + sorted(auto_memory(place).glob("*.md"))
+        return _within(folder, paths) + rulefiles.memory_files(place)
     return _within(folder, paths)
 
 
@@ -74,14 +71,8 @@ def files_at(place: Place, path: Path) -> list[Path]:
         return [path, *_within(path.parent, beside)]
     if (known := rule_files(place, path)) or (path / ".git").exists():
         return known
-    return _within(
-        path,
-        [
-            file
-            for file in sorted(path.rglob("*"))
-            if file.suffix.lower() in (".md", ".mdc", ".jsonl")
-        ],
-    )
+    files = [file for file in sorted(path.rglob("*")) if file.suffix.lower() in _SUFFIXES]
+    return _within(path, files)
 
 
 def _within(folder: Path, paths: list[Path]) -> list[Path]:
@@ -97,10 +88,12 @@ def read(place: Place, paths: list[Path]) -> Reading:
         try:
             if path.is_symlink() and place.relative(str(path.parent)) is not None:
                 place.in_tree(os.path.abspath(path))
-            _read(place, Path(os.path.abspath(path)), own := Reading())
+            own = Reading()
+            _read(place, Path(os.path.abspath(path)), own)
             compile_globs([glob for entry in own.found for glob in entry.note.paths])
-            for name, entries in vars(own).items():
-                getattr(reading, name).extend(entries)
+            reading.found += own.found
+            reading.remarks += own.remarks
+            reading.passed_over += own.passed_over
         except (LingxiError, OSError) as error:
             message = str(error) if path.name in str(error) else f"{path}: {error}."
             if len(paths) == 1:
@@ -119,16 +112,23 @@ def _read(place: Place, path: Path, reading: Reading) -> None:
     front, body = markdown.split_front(text)
     if re.search(r"(?im)^#+ *one.?liner", body):
         reading.found.append(_lingxi_note(path, text))
-    elif (
-        path.parent.name == "memory"
-        and path.name != "MEMORY.md"
-        and re.search(r"(?m)^\s*type:", front)
-    ):
+    elif _is_memory_file(path, front):
         reading.found += _memory_file(path, front, body)
-    elif path.name.lower() not in ("index.md", "memory.md") or not re.search(
-        r"\]\(\S+\.md\)|\| *MEM-", body
-    ):
+    elif not _is_index(path, body):
         _rule_file(place, path, text, reading)
+
+
+def _is_memory_file(path: Path, front: str) -> bool:
+    if path.parent.name != "memory" or path.name == "MEMORY.md":
+        return False
+    return bool(re.search(r"(?m)^\s*type:", front))
+
+
+def _is_index(path: Path, body: str) -> bool:
+    """Whether the file only lists notes that stand in other files."""
+    if path.name.lower() not in ("index.md", "memory.md"):
+        return False
+    return bool(re.search(r"\]\(\S+\.md\)|\| *MEM-", body))
 
 
 def _exported(path: Path) -> list[Found]:
@@ -171,18 +171,17 @@ def _lingxi_note(path: Path, text: str) -> Found:
         note, **keys.read_keys(meta), title=note.title or (one_line(title[1]) if title else "")
     )
     note.source = note.source or "import"
-    note.scope = (
-        "local"
-        if meta.get("audience") == "personal"
-        else "share"
-        if "share" in path.parts[-3:]
-        else ""
-    )
+    if meta.get("audience") == "personal":
+        note.scope = "local"
+    elif "share" in path.parts[-3:]:
+        note.scope = "share"
+    else:
+        note.scope = ""
     return Found(note, path, original=text)
 
 
 def _memory_file(path: Path, front: str, body: str) -> list[Found]:
-    """One fact of Claude Code's auto memory. A model wrote it, so its YAML is not relied on."""
+    """One fact of a host's auto memory. A model wrote it, so its YAML is not relied on."""
     kind = _value(front, "type")
     rule, *rest = re.split(r"\n\s*\n|\n(?=\*\*)", re.sub(r"(?m)^#.*", "", body).strip(), maxsplit=1)
     rule = (
@@ -220,44 +219,46 @@ def _rule_file(place: Place, path: Path, text: str, reading: Reading) -> None:
         f"(?s){SECTION_START}.*?{SECTION_END}", lambda ours: "\n" * ours[0].count("\n"), body
     )
     is_taste = path.name.lower() == "taste.md"
-    globs, folder = (
-        [] if _value(front, "alwaysApply") == "true" else _globs(front),
-        place.relative(str(path.parent)),
-    )
-    if path.name in ("CLAUDE.md", "AGENTS.md") and folder and folder != ".claude":
+    if folder := rulefiles.governed_folder(place, path):
         globs = [f"{folder}/**"]
+    elif _value(front, "alwaysApply") == "true":
+        globs = []
+    else:
+        globs = _globs(front)
     listed = list(bullets(body))
     if not listed and {"rules", "instructions"} & set(path.parts[-4:-1]):  # a file that is one rule
         listed = [paragraph for paragraph in paragraphs(body) if directs(paragraph.text)]
     for bullet in listed:
         rated = _CONFIDENCE.search(bullet.text)
         if not (rated or is_taste or bullet.is_judgment):
-            reading.passed_over.append(f"{path.name}:{bullet.lines.start + 1}: {bullet.text[:70]}")
+            reading.passed_over.append(_cited(path, bullet))
         elif len(bullet.rule.encode()) > ONE_LINER_BYTES:
             reading.remarks.append(
                 f"Skipped {path}:{bullet.lines.start + 1}: too long for one rule. Split it."
             )
         else:
             note = _note(path, bullet, is_taste or bool(rated))
-            note.paths, note.scope = globs, "local" if path.name == "CLAUDE.local.md" else ""
-            note.when_to_load += filter(None, [_value(front, "description")])
+            note.paths = globs
+            note.scope = "local" if rulefiles.is_private(path) else ""
+            if description := _value(front, "description"):
+                note.when_to_load.append(description)
             reading.found.append(Found(note, path, range(0) if bullet.has_code else bullet.lines))
-    prose = (
-        paragraph
-        for paragraph in paragraphs(body)
-        if paragraph not in listed and paragraph.text[-1:] != ":"
-    )
-    reading.passed_over += [
-        f"{path.name}:{p.lines.start + 1}: {p.text[:70]}" for p in prose if directs(p.text)
-    ]
+    for paragraph in paragraphs(body):
+        if paragraph not in listed and not paragraph.text.endswith(":") and directs(paragraph.text):
+            reading.passed_over.append(_cited(path, paragraph))
+
+
+def _cited(path: Path, passage: Bullet) -> str:
+    return f"{path.name}:{passage.lines.start + 1}: {passage.text[:70]}"
 
 
 def _note(path: Path, bullet: Bullet, is_taste: bool) -> Note:
     note = Note(one_line(_CONFIDENCE.sub("", bullet.rule)))
     if is_taste:
-        own_file = path.parent.parent.name == "taste"
-        titled = bullet.heading and not bullet.heading.lower().startswith("taste")
-        note.category = bullet.heading if titled else path.parent.name if own_file else ""
+        if bullet.heading and not bullet.heading.lower().startswith("taste"):
+            note.category = bullet.heading
+        elif path.parent.parent.name == "taste":
+            note.category = path.parent.name
     elif bullet.heading and not _SAYS_NOTHING.fullmatch(bullet.heading):
         note.when_to_load = [bullet.heading]
     if bullet.lead_in:  # by this, the rule is recognised in the file

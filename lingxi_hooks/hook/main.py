@@ -8,8 +8,7 @@ import sqlite3
 import sys
 
 from lingxi_hooks.deliver.moment import Context, EchoError
-from lingxi_hooks.hosts import HOSTS
-from lingxi_hooks.hosts.event import Event
+from lingxi_hooks.hosts import read_event
 from lingxi_hooks.place import Place
 from lingxi_hooks.redact import redact
 from lingxi_hooks.search.index import discard_index
@@ -37,13 +36,8 @@ def respond(data: bytes, arguments: list[str]) -> dict[str, Any]:
     try:
         if len(data) > PAYLOAD_BYTES:
             raise ValueError(f"the payload is larger than {PAYLOAD_BYTES:,} bytes")
-        host = next((argument for argument in arguments if argument in HOSTS), "")
-        event = Event(host, json.loads(data.decode("utf-8-sig", "replace")))
-        if (
-            event.name not in _HANDLERS
-            or event.from_memory_agent
-            or os.environ.get("LINGXI_INTERNAL")
-        ):
+        event = read_event(json.loads(data.decode("utf-8-sig", "replace")), arguments)
+        if event.name not in _HANDLERS or event.is_internal or os.environ.get("LINGXI_INTERNAL"):
             return {}
         place, name = Place(event.cwd), event.name
         try:

@@ -1,6 +1,7 @@
 """The two scripts in the user's home through which the hosts reach this installation.
 
-What a host has registered never changes, so Codex's approval survives upgrades; only these scripts do.
+An upgrade changes only these scripts and never what a host has registered, so the user's approval
+of the hooks survives it.
 """
 
 import os
@@ -24,36 +25,30 @@ def mcp_command() -> dict[str, object]:
     return {"command": "sh", "args": ["-c", f'PATH={BIN}:$PATH" exec lingxi mcp']}
 
 
-def mcp_command_for_codex() -> dict[str, object]:
-    """Codex gives a server next to no environment, and waits only a minute for a tool unless told."""
-    matrix = [
-        f"MATRIX_{name}" for name in ("HOMESERVER_URL", "USER_ID", "ACCESS_TOKEN", "DEFAULT_ROOM")
-    ]
-    return mcp_command() | {
-        "env_vars": ["LINGXI_HOME", "LINGXI_RECIPIENT", *matrix],
-        "tool_timeout_sec": 330,
-    }
-
-
 def hook_script(home: str) -> Path:
     return Path(home, "bin", "lingxi-hook")
 
 
 def write_launchers(home: str) -> None:
-    # -S skips `site`, a fifth of an interpreter's start; -I keeps the repository off the import path.
-    folders = [
-        str(Path(lingxi_hooks.__file__).parents[1]),
-        sysconfig.get_path("purelib"),
-        *sys.path,
-    ]
-    libraries = [f for f in dict.fromkeys(folders) if f == folders[0] or f.endswith("-packages")]
-    code = f"import gc, sys; gc.disable(); sys.path += {libraries!a}"
-    code += "; from lingxi_hooks.hook.main import main; main(sys.argv[1:])"
+    code = (
+        f"import gc, sys; gc.disable(); sys.path += {_libraries()!a}; "
+        "from lingxi_hooks.hook.main import main; main(sys.argv[1:])"
+    )
     os.makedirs(home, 0o700, exist_ok=True)
-    for path, arguments in (
-        (hook_script(home), ["-IS", "-c", code]),
-        (Path(home, "bin", "lingxi"), ["-P", "-m", "lingxi_hooks"]),
-    ):
-        write_text(
-            path, f'#!/bin/sh\nexec {shlex.join([sys.executable, *arguments])} "$@"\n', mode=0o755
-        )
+    # -S skips `site`, a fifth of an interpreter's start. -I and -P keep the repository off the
+    # import path.
+    _write_script(hook_script(home), ["-IS", "-c", code])
+    _write_script(Path(home, "bin", "lingxi"), ["-P", "-m", "lingxi_hooks"])
+
+
+def _libraries() -> list[str]:
+    """The folders that `site` would put on the import path, after our own."""
+    own = str(Path(lingxi_hooks.__file__).parents[1])
+    folders = [sysconfig.get_path("purelib"), *sys.path]
+    installed = [folder for folder in folders if folder.endswith("-packages")]
+    return list(dict.fromkeys([own, *installed]))
+
+
+def _write_script(path: Path, arguments: list[str]) -> None:
+    command = shlex.join([sys.executable, *arguments])
+    write_text(path, f'#!/bin/sh\nexec {command} "$@"\n', mode=0o755)

@@ -1,11 +1,10 @@
-"""Copying our skills to where a host loads them."""
+"""Our skills, as they are copied to where a host loads them."""
 
 from contextlib import suppress
 from pathlib import Path
 
 import lingxi_hooks
 
-_FOR_CODEX = "agents/openai.yaml"
 MARK = "<!-- Installed by lingxi-hooks; `lingxi install` replaces this file. -->"
 
 
@@ -16,15 +15,20 @@ def packaged() -> list[Path]:
     return [path.parent for path in sorted(folder.glob("*/SKILL.md"))]
 
 
-def files(skill: Path, alias: str, host: str) -> dict[str, str]:
-    """The text of a skill's files by their names, as installed under `alias`."""
-    text = (
-        (skill / "SKILL.md")
-        .read_text("utf-8")
-        .replace(f"name: {skill.name}\n", f"name: {alias}\n", 1)
-    )
-    extra = {_FOR_CODEX: (skill / _FOR_CODEX).read_text("utf-8")} if host == "codex" else {}
-    return {"SKILL.md": f"{text}\n{MARK}\n", **extra}
+def aliases(skill: Path) -> list[str]:
+    """The names that a skill may be installed under, best first. `init` is the hosts' own."""
+    prefixed = f"lingxi-{skill.name}"
+    return [prefixed] if skill.name == "init" else [skill.name, prefixed]
+
+
+def files(skill: Path, alias: str, extras: tuple[str, ...]) -> dict[str, str]:
+    """The text of SKILL.md and of the `extras`, by their names, as installed under `alias`."""
+    text = (skill / "SKILL.md").read_text("utf-8")
+    renamed = text.replace(f"name: {skill.name}\n", f"name: {alias}\n", 1)
+    texts = {"SKILL.md": f"{renamed}\n{MARK}\n"}
+    for name in extras:
+        texts[name] = (skill / name).read_text("utf-8")
+    return texts
 
 
 def is_ours(path: Path) -> bool:

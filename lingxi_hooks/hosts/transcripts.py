@@ -1,30 +1,43 @@
-"""Reading a transcript of either host."""
+"""Finding and reading the transcripts of all hosts."""
 
+from collections.abc import Collection
 from contextlib import suppress
 from itertools import islice
 from pathlib import Path
 
-from lingxi_hooks.hosts import claude, codex
-from lingxi_hooks.hosts.conversation import Conversation, Record, records
+from lingxi_hooks import hosts
+from lingxi_hooks.hosts.conversation import Conversation
+from lingxi_hooks.hosts.reader import Reader
+from lingxi_hooks.hosts.records import Record, records
 
 _HEAD_RECORDS = 200
 
 
+def find(roots: Collection[str]) -> list[Path]:
+    """Those that may belong to the checkouts. Only a conversation's `cwd` decides."""
+    return [path for host in hosts.every() for path in host.reader().find(roots)]
+
+
+def host_of(path: Path, first: Record | None = None) -> str:
+    """The host that wrote a transcript, by its name and, if given, its first record."""
+    for host in hosts.every():
+        if host.reader().claims(path, first or {}):
+            return host.name
+    return hosts.DEFAULT
+
+
 def read(path: Path, *, head_only: bool = False) -> Conversation:
     """The conversation. With `head_only`, just enough of it to tell whose it is."""
-    reader: claude.Reader | codex.Reader | None = None
+    reader: Reader | None = None
     for record in islice(records(path), _HEAD_RECORDS if head_only else None):
-        reader = reader or (codex.Reader() if _is_rollout(path, record) else claude.Reader())
+        if reader is None:
+            reader = hosts.load(host_of(path, record)).reader()
         reader.conversation.records += 1
         # A record of a shape that we do not know is skipped.
         with suppress(LookupError, TypeError, AttributeError, ValueError):
             reader.read(record)
         if head_only and reader.conversation.cwd:
             break
-    conversation = reader.conversation if reader else Conversation("claude")
+    conversation = reader.conversation if reader else Conversation(host_of(path))
     conversation.id = conversation.id or path.name.partition(".")[0]
     return conversation
-
-
-def _is_rollout(path: Path, first: Record) -> bool:
-    return path.name.startswith("rollout-") or "payload" in first or "instructions" in first

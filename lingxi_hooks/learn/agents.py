@@ -5,7 +5,7 @@ import re
 import time
 from typing import Any
 
-from lingxi_hooks import config
+from lingxi_hooks import config, hosts
 from lingxi_hooks.deliver.repository import matches_today
 from lingxi_hooks.errors import LingxiError
 from lingxi_hooks.files import read_log, read_state, remove
@@ -26,7 +26,7 @@ _ASKS_TO_REMEMBER = re.compile(
 
 
 def called_by_agent() -> bool:
-    return any(map(os.environ.get, ("CLAUDECODE", "CLAUDE_CODE_SESSION_ID", "CODEX_THREAD_ID")))
+    return any(os.environ.get(name) for host in hosts.every() for name in host.agent_variables)
 
 
 class Heard:

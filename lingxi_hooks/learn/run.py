@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from lingxi_hooks import config
+from lingxi_hooks import config, hosts
 from lingxi_hooks.errors import LingxiError
 from lingxi_hooks.hosts import transcripts
 from lingxi_hooks.hosts.conversation import Conversation, Turn
@@ -58,7 +58,7 @@ class Run:
             entry = self.progress.entry(path)
             if entry.state != "waiting":
                 entry.state, entry.why, entry.attempts = "waiting", "", 0
-            entry.host = entry.host or ("codex" if path.name.startswith("rollout-") else "claude")
+            entry.host = entry.host or transcripts.host_of(path)
         self.progress.save()
 
     def distill(self, paths: Iterable[Path]) -> None:
@@ -117,9 +117,8 @@ class Run:
             state: State = (
                 "unrecognised" if conversation.records >= _FEWEST_FOR_A_DIALOGUE else "skipped"
             )
-            return self._skip(
-                entry, state, "no dialogue of Claude Code or Codex was recognised in it"
-            )
+            titles = " or ".join(host.title for host in hosts.every())
+            return self._skip(entry, state, f"no dialogue of {titles} was recognised in it")
         job, turns = Job(self.store, conversation.id), self._unread(conversation)
         if turns or job.state.read:
             self.report.outcomes += job.run(
@@ -155,7 +154,7 @@ class Run:
 
     def _failed(self, error: Exception, host: str) -> None:
         if isinstance(error, ModelError) and not error.blames_the_request:
-            self._blocked |= {host} if self.config.backend == "auto" else {"", "claude", "codex"}
+            self._blocked |= {host} if self.config.backend == "auto" else {"", *hosts.HOSTS}
             if error.kind == "budget":
                 self.report.remarks.append(str(error))
                 return

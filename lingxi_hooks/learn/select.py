@@ -11,7 +11,7 @@ from lingxi_hooks.config import Config
 from lingxi_hooks.deliver.record import ledger_path
 from lingxi_hooks.errors import LingxiError
 from lingxi_hooks.files import read_state
-from lingxi_hooks.hosts import claude, codex, transcripts
+from lingxi_hooks.hosts import transcripts
 from lingxi_hooks.hosts.conversation import Conversation, Turn
 from lingxi_hooks.learn import quotes
 from lingxi_hooks.memory.note import Note
@@ -45,7 +45,7 @@ def due(
     roots = checkouts(place)
     paths = [Path(entry.path) for entry in progress.having("waiting")]
     paths += [Path(facts["transcript"]) for facts in known.values()]
-    paths += [*claude.transcripts(roots), *codex.transcripts(roots)]
+    paths += transcripts.find(roots)
     found: dict[str, tuple[float, Path]] = {}
     for path in dict.fromkeys(paths):
         with suppress(OSError, LingxiError):

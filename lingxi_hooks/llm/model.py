@@ -1,7 +1,6 @@
-"""Asking a model: the one place where text is redacted, counted and sent, and the answer validated."""
+"""Asking a model: the one place where text is redacted, counted and sent, and answers checked."""
 
 import json
-import os
 import re
 import shutil
 from collections.abc import Callable
@@ -10,21 +9,22 @@ from typing import Any, TypeVar
 
 from pydantic import BaseModel, ValidationError
 
+from lingxi_hooks import hosts
 from lingxi_hooks.config import Config
 from lingxi_hooks.hosts.prompts import OWN_CALL
 from lingxi_hooks.llm.budget import Budget
-from lingxi_hooks.llm.clients import ClaudeClient, CodexClient
+from lingxi_hooks.llm.clients import client_type
 from lingxi_hooks.llm.protocol import Backend, ModelError, Request
 from lingxi_hooks.llm.sdks import AnthropicSdk, OpenAiSdk
 from lingxi_hooks.secrets import scrub, scrub_all
 
 Answer = TypeVar("Answer", bound=BaseModel)
 
-_BACKENDS: dict[str, Callable[[Config], Backend]] = {
-    "claude": ClaudeClient,
-    "codex": CodexClient,
-    "anthropic": AnthropicSdk,
-    "openai": OpenAiSdk,
+_SDKS: dict[str, Callable[[Config], Backend]] = {"anthropic": AnthropicSdk, "openai": OpenAiSdk}
+_PAYERS = {
+    "anthropic": "the account of your ANTHROPIC_API_KEY",
+    "openai": "the account of your OPENAI_API_KEY, or the server that your base URL names",
+    "none": "nobody: no model is called",
 }
 
 
@@ -34,49 +34,50 @@ def backend_for(config: Config, host: str = "") -> Backend:
         raise ModelError(
             "unavailable", f"No model is called until the config is corrected: {config.problems[0]}"
         )
-    name = (
-        config.backend
-        if config.backend != "auto"
-        else host or next(filter(shutil.which, ("claude", "codex")), "")
-    )
-    if name == "none":
-        raise ModelError(
-            "budget", "The backend is `none`, so jobs wait. Set `backend` in your config."
-        )
-    if name not in _BACKENDS:
-        raise ModelError(
-            "budget", "Neither `claude` nor `codex` is on PATH. Set `backend` in your config."
-        )
-    return _BACKENDS[name](config)
+    if config.backend == "none":
+        raise _no_backend("The backend is `none`, so jobs wait.")
+    if config.backend in _SDKS:
+        return _SDKS[config.backend](config)
+    name = _default_backend(host) if config.backend == "auto" else config.backend
+    return client_type(name)(config)
 
 
 def who_pays(config: Config) -> str:
-    claude = (
-        "the ANTHROPIC_API_KEY in your environment, which overrides a Claude subscription"
-        if os.environ.get("ANTHROPIC_API_KEY")
-        else "your Claude Code login"
-    )
-    codex = (
-        "the CODEX_API_KEY in your environment"
-        if os.environ.get("CODEX_API_KEY")
-        else "your Codex login"
-    )
-    return {
-        "auto": f"for Claude Code's conversations, {claude}; for Codex's, {codex}",
-        "claude": claude,
-        "codex": codex,
-        "anthropic": "the account of your ANTHROPIC_API_KEY",
-        "openai": "the account of your OPENAI_API_KEY, or the server that your base URL names",
-        "none": "nobody: no model is called",
-    }[config.backend]
+    if config.backend in _PAYERS:
+        return _PAYERS[config.backend]
+    if config.backend != "auto":
+        return client_type(config.backend).payer()
+    clauses: list[str] = []
+    for host in hosts.every():
+        payer = client_type(host.backend).payer() if host.backend else _PAYERS["none"]
+        whose = f"{host.title}'s" if clauses else f"{host.title}'s conversations"
+        clauses.append(f"for {whose}, {payer}")
+    return "; ".join(clauses)
+
+
+def _default_backend(host_name: str) -> str:
+    """The host's own client or, for work that comes from no host, the first that is installed."""
+    if host_name in hosts.HOSTS:
+        host = hosts.load(host_name)
+        if not host.backend:
+            raise _no_backend(f"{host.title} cannot serve as a backend, so its jobs wait.")
+        return host.backend
+    for backend in hosts.backends():
+        if shutil.which(backend):
+            return backend
+    programs = " nor ".join(f"`{backend}`" for backend in hosts.backends())
+    raise _no_backend(f"Neither {programs} is on PATH.")
+
+
+def _no_backend(reason: str) -> ModelError:
+    return ModelError("budget", f"{reason} Set `backend` in your config.")
 
 
 def request(purpose: str, system: str, data: dict[str, Any], answer: type[BaseModel]) -> Request:
-    """People's text travels as JSON strings, so none of it can pass for an instruction or another speaker."""
+    """People's text travels as JSON strings, so it cannot pass for an instruction or a speaker."""
     text = json.dumps(scrub_all(data), ensure_ascii=False).encode(errors="replace").decode()
-    return Request(
-        purpose, system, f"{OWN_CALL}: {purpose}\n{text}", _strict(answer.model_json_schema())
-    )
+    schema = _strict(answer.model_json_schema())
+    return Request(purpose, system, f"{OWN_CALL}: {purpose}\n{text}", schema)
 
 
 @dataclass
@@ -97,18 +98,21 @@ class Model:
         try:
             return answer.model_validate_json(re.sub(r"\A\s*```(?:json)?|```\s*\Z", "", reply.text))
         except ValidationError as error:
-            fault = error.errors()[0]
-            if fault["type"] == "json_invalid":
-                what = (
-                    "cut-off JSON"
-                    if reply.text.lstrip().startswith("{")
-                    else "prose instead of JSON"
-                )
-            else:
-                what = f"JSON that does not fit the schema ({'.'.join(map(str, fault['loc']))}: {fault['msg']})"
+            what = _fault(reply.text, error)
             raise ModelError(
                 "reply", f"{name} answered the {question.purpose} request with {what}."
             ) from None
+
+
+def _fault(text: str, error: ValidationError) -> str:
+    """What a model gave in place of the answer."""
+    first = error.errors()[0]
+    if first["type"] != "json_invalid":
+        where = ".".join(map(str, first["loc"]))
+        return f"JSON that does not fit the schema ({where}: {first['msg']})"
+    if text.lstrip().startswith("{"):
+        return "cut-off JSON"
+    return "prose instead of JSON"
 
 
 def _strict(schema: dict[str, Any]) -> dict[str, Any]:

@@ -7,6 +7,9 @@ from lingxi_hooks.errors import LingxiError
 
 Failure = Literal["auth", "quota", "unavailable", "budget", "timeout", "reply"]
 
+_SIGNS_OF_AUTH = ("status 401", "status 403", "not logged in", "api key", "environment variable")
+_SIGNS_OF_QUOTA = ("429", "usage limit", "rate limit", "quota", "credit balance")
+
 
 @dataclass(frozen=True)
 class Request:
@@ -44,16 +47,11 @@ class Backend(Protocol):
 def failure(name: str, status: int | None, detail: str) -> ModelError:
     """The error for an HTTP status or, where a client hides that, for its message."""
     lowered, detail = detail.lower(), " ".join(detail.split())[:300]
-    if status in (401, 403) or any(
-        sign in lowered
-        for sign in ("status 401", "status 403", "not logged in", "api key", "environment variable")
-    ):
+    if status in (401, 403) or any(sign in lowered for sign in _SIGNS_OF_AUTH):
         return ModelError(
             "auth", f"{name} could not sign in: {detail} Log in again, or correct the API key."
         )
-    if status in (402, 429) or any(
-        sign in lowered for sign in ("429", "usage limit", "rate limit", "quota", "credit balance")
-    ):
+    if status in (402, 429) or any(sign in lowered for sign in _SIGNS_OF_QUOTA):
         return ModelError(
             "quota", f"{name} is at its usage limit: {detail} Jobs wait until it lifts."
         )

@@ -1,4 +1,4 @@
-"""The Anthropic and OpenAI SDKs as backends. Each is imported only when used: they take seconds to load."""
+"""The Anthropic and OpenAI SDKs as backends. Each takes seconds to load, so is imported on use."""
 
 import os
 from dataclasses import dataclass
@@ -62,9 +62,9 @@ class OpenAiSdk:
     def complete(self, request: Request) -> Reply:
         options = self.config
         base_url = options.base_url or os.environ.get("OPENAI_BASE_URL")
-        key = os.environ.get("OPENAI_API_KEY") or (
-            base_url and "unused"
-        )  # local servers ask for none
+        key = os.environ.get("OPENAI_API_KEY")
+        if base_url and not key:
+            key = "unused"  # local servers ask for none, but the SDK does
         if not key:
             raise ModelError(
                 "auth", "The openai backend has no key. Set OPENAI_API_KEY, or a `base_url`."

@@ -9,7 +9,7 @@ import pytest
 
 from lingxi_hooks import __version__
 from lingxi_hooks.hosts import registration
-from lingxi_hooks.hosts.launcher import mcp_command_for_codex
+from lingxi_hooks.hosts.codex.registration import mcp_server
 from lingxi_hooks.review.questions import Questions
 from tests.support.clients import shell, skill, tool
 from tests.support.teacher import MONEY, RELATED, UTC
@@ -34,7 +34,7 @@ def approving(world, host, name):
 
 
 def install_awaited(world):
-    """`codex exec` starts the server anew each turn, and waits for it only in a turn that invokes a skill."""
+    """`codex exec` starts the server anew each turn, and waits for it only if a skill is used."""
     world.cli("install")
     with (world.repo / ".codex/config.toml").open("a") as file:
         file.write("required = true\n")
@@ -226,6 +226,6 @@ def test_the_plugins_files_match_the_package():
         "hooks": registration.hooks(command)
     }
     assert json.loads((SOURCE / "hooks/mcp.json").read_text()) == {
-        "mcpServers": {"lingxi": mcp_command_for_codex()}
+        "mcpServers": {"lingxi": mcp_server()}
     }
     assert json.loads((SOURCE / ".claude-plugin/plugin.json").read_text())["version"] == __version__

@@ -1,6 +1,8 @@
+from pathlib import Path
+
 import pytest
 
-from lingxi_hooks.exchange.sources import auto_memory
+from lingxi_hooks import hosts
 from tests.support.teacher import MONEY, RELATED
 
 CLAUDE_MD = """# Shop
@@ -159,11 +161,12 @@ def test_older_lingxi_notes(world):
 
 
 def test_auto_memory_stays_out_of_the_teams_git(world):
-    folder = auto_memory(world.place)
+    folder = Path(hosts.load("claude").memory_folder(world.place))
     world.file(folder / "MEMORY.md", "- [Use uv](use-uv.md) — never pip\n")
     world.file(
         folder / "use-uv.md",
-        "---\ndescription: Tools: uv\nmetadata:\n  type: feedback\n---\nUse uv, not pip.\n\n**Why:** lock",
+        "---\ndescription: Tools: uv\nmetadata:\n  type: feedback\n---\n"
+        "Use uv, not pip.\n\n**Why:** lock",
     )
 
     world.cli("import", ".", "--yes")

@@ -8,7 +8,7 @@ import zstandard
 from hypothesis import given
 from hypothesis import strategies as st
 
-from lingxi_hooks.hosts import conversation
+from lingxi_hooks.hosts.records import records as records_of
 from lingxi_hooks.hosts.transcripts import read
 
 SAMPLES = Path(__file__).parent / "samples"
@@ -108,8 +108,7 @@ def test_claude_without_todays_markers(tmp_path):
     for name in ("human-input", "tools-tasks-compact", "forked"):
         path = SAMPLES / f"claude/{name}.jsonl"
         records = [
-            {k: v for k, v in record.items() if k not in markers}
-            for record in conversation.records(path)
+            {k: v for k, v in record.items() if k not in markers} for record in records_of(path)
         ]
         assert said(written(tmp_path / "old.jsonl", records)) == said(path)
 
@@ -135,10 +134,10 @@ def test_older_rollouts(tmp_path, form):
         message("# AGENTS.md instructions for /x"),
     ]
     for text in ("use uv", "never pip"):
-        records += [message(text)]
-        records += [{"type": "event_msg", "payload": {"type": "user_message", "message": text}}] * (
-            form == "events"
-        )
+        records.append(message(text))
+        if form == "events":
+            event = {"type": "user_message", "message": text}
+            records.append({"type": "event_msg", "payload": event})
 
     assert said(written(tmp_path / "old.jsonl", records)) == ["use uv", "never pip"]
 
@@ -186,6 +185,6 @@ values = st.recursive(
 @given(st.lists(values, max_size=5))
 def test_unknown_records_never_cost_the_known_ones(tmp_path_factory, strange):
     for path in (SAMPLES / "claude/forked.jsonl", SAMPLES / "codex/rollout-exec-fork.jsonl"):
-        first, *rest = conversation.records(path)
+        first, *rest = records_of(path)
         mixed = written(tmp_path_factory.getbasetemp() / path.name, [first, *strange, *rest])
         assert set(said(mixed)) >= set(said(path))

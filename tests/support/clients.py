@@ -77,7 +77,7 @@ class Clients:
         return done.stdout
 
     def talk(self, host, *prompts, script=(), cwd=None, flags=()):
-        """Hold one conversation. Returns the text of each request that the agent's model received."""
+        """Hold one conversation. Returns the text of each request to the agent's model."""
         self.api.script, first, resume = list(script), len(self.api.requests), []
         for prompt in prompts:
             if host == "claude":

@@ -11,7 +11,10 @@ from lingxi_hooks.text import timestamp
 
 
 def transcript(world, *turns, host="claude", cwd=None, hours_ago=2, session=None):
-    """Write one where the host would. A bare string is the user's; roles are user, assistant, tool, injected."""
+    """Write one where the host would.
+
+    A bare string is the user's. The roles are user, assistant, tool and injected.
+    """
     session, cwd, at = (
         session or str(uuid.uuid4()),
         str(cwd or world.repo),

@@ -1,37 +1,37 @@
 """Codex's transcripts, which it calls rollouts."""
 
-import os
 import re
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 import orjson
 
-from lingxi_hooks.hosts import prompts
-from lingxi_hooks.hosts.conversation import Conversation, Record, texts
+from lingxi_hooks.hosts.codex import answers_in, home
+from lingxi_hooks.hosts.reader import Reader
+from lingxi_hooks.hosts.records import Record, texts
 
 
-def home() -> Path:
-    return Path(os.environ.get("CODEX_HOME") or Path.home() / ".codex")
+class CodexReader(Reader):
+    """Reads all three forms of rollout: completed items, events, and bare messages."""
 
-
-def transcripts(roots: Iterable[str]) -> Iterator[Path]:
-    """Those of every repository: only a rollout's first record tells whose it is."""
-    for folder in ("sessions", "archived_sessions"):
-        for pattern in ("rollout-*.jsonl", "rollout-*.jsonl.zst"):
-            yield from (home() / folder).rglob(pattern)
-
-
-class Reader:
-    """Reads today's completed items, the events before them, and the bare messages of the oldest rollouts."""
-
-    def __init__(self) -> None:
-        self.conversation = Conversation("codex")
+    def __init__(self, host: str) -> None:
+        super().__init__(host)
         self._scripted = False
         self._family = ""
         self._has_events = False
         self._options: dict[str, list[str]] = {}
         self._questions: dict[str, dict[str, str]] = {}
+
+    @staticmethod
+    def find(roots: Iterable[str]) -> Iterator[Path]:
+        """Those of every repository: only a rollout's first record tells whose it is."""
+        for folder in ("sessions", "archived_sessions"):
+            for pattern in ("rollout-*.jsonl", "rollout-*.jsonl.zst"):
+                yield from Path(home(), folder).rglob(pattern)
+
+    @staticmethod
+    def claims(path: Path, first: Record) -> bool:
+        return path.name.startswith("rollout-") or "payload" in first or "instructions" in first
 
     def read(self, record: Record) -> None:
         kind, payload = record.get("type"), record.get("payload", record)
@@ -44,13 +44,13 @@ class Reader:
 
     def _header(self, meta: Record) -> None:
         conversation = self.conversation
-        if not conversation.id:
-            conversation.id, conversation.cwd = str(meta.get("id", "")), str(meta.get("cwd", ""))
-            conversation.subagent = meta.get("thread_source") == "subagent" or "subagent" in str(
-                meta.get("source")
-            )
-            self._scripted = meta.get("source") == "exec" or meta.get("originator") == "codex_exec"
-            self._family = str(meta.get("forked_from_id") or conversation.id)
+        if conversation.id:
+            return
+        conversation.id, conversation.cwd = str(meta.get("id", "")), str(meta.get("cwd", ""))
+        source = str(meta.get("source"))
+        conversation.subagent = meta.get("thread_source") == "subagent" or "subagent" in source
+        self._scripted = source == "exec" or meta.get("originator") == "codex_exec"
+        self._family = str(meta.get("forked_from_id") or conversation.id)
 
     def _event(self, record: Record, payload: Record) -> None:
         item = payload["item"] if payload["type"] == "item_completed" else payload
@@ -68,11 +68,7 @@ class Reader:
 
     def _item(self, record: Record, item: Record) -> None:
         if item["type"] == "function_call" and item["name"].startswith("request_user_input"):
-            asked = self._questions[item["call_id"]] = {}
-            for question in orjson.loads(item["arguments"])["questions"]:
-                text = asked[question.get("id", "")] = question.get("question") or question["title"]
-                options = question.get("options") or ()
-                self._options[text] = [o["label"] if isinstance(o, dict) else o for o in options]
+            self._asked(item)
         elif item["type"] == "function_call_output" and item["call_id"] in self._questions:
             asked = self._questions.pop(item["call_id"])
             for name, answer in orjson.loads(item["output"]).get("answers", {}).items():
@@ -80,31 +76,46 @@ class Reader:
         elif item["type"] == "message" and not self._has_events:
             self._bare_message(record, item)
 
+    def _asked(self, call: Record) -> None:
+        asked = self._questions[call["call_id"]] = {}
+        for question in orjson.loads(call["arguments"])["questions"]:
+            text = question.get("question") or question["title"]
+            asked[question.get("id", "")] = text
+            self._options[text] = [_label(option) for option in question.get("options") or ()]
+
     def _bare_message(self, record: Record, item: Record) -> None:
-        labels = item.get("internal_chat_message_metadata_passthrough", {}).get(
-            "content_item_kinds"
-        )
+        metadata = item.get("internal_chat_message_metadata_passthrough", {})
+        labels = metadata.get("content_item_kinds")
         for text in texts(item["content"]):
             if item["role"] == "assistant":
                 self.conversation.assistant_said(text)
             elif item["role"] == "user" and labels in (None, ["user.text"]):
                 if not self.conversation.cwd and (cwd := re.search("<cwd>(.*?)</cwd>", text)):
                     self.conversation.cwd = cwd[1]
-                if not re.match(
-                    r"\s*<[\w-]+[ >]", text
-                ):  # unlabelled, so a tag marks the host's own text
+                # Where messages have no labels, a tag marks the host's own text.
+                if not re.match(r"\s*<[\w-]+[ >]", text):
                     self._prompt(record, text, None)
 
     def _prompt(self, record: Record, text: str, item_id: str | None) -> None:
         # Older forks copy their parent's prompts, with no ids and new times.
         key = f"{self.conversation.id}{item_id}{text}" if item_id else f"{self._family}{text}"
-        if answers := prompts.replies(text):
+        if answers := answers_in(text):
             for question, answer in answers:
                 self._answer(record, key, question, answer)
         else:
-            self.conversation.human_said(key, text, record, scripted=self._scripted)
+            self.conversation.human_said(
+                key, text, record.get("timestamp"), scripted=self._scripted
+            )
 
     def _answer(self, record: Record, key: str, question: str, answer: str) -> None:
         options = self._options.get(question, [])
         key = f"{self._family}{key}{question}"
-        self.conversation.human_said(key, answer, record, question=question, options=options)
+        timestamp = record.get("timestamp")
+        self.conversation.human_said(key, answer, timestamp, question=question, options=options)
+
+
+def _label(option: Record | str) -> str:
+    return option["label"] if isinstance(option, dict) else option
+
+
+READER = CodexReader

@@ -1,39 +1,36 @@
 """Claude Code's transcripts."""
 
-import os
 import re
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
-from lingxi_hooks.hosts.actions import EDIT_TOOLS
-from lingxi_hooks.hosts.conversation import Conversation, Record, texts
+from lingxi_hooks.hosts.claude import EDIT_TOOLS, folder_name, home, target
+from lingxi_hooks.hosts.reader import Reader
+from lingxi_hooks.hosts.records import Record, texts
 
 _REJECTED = "The user doesn't want to proceed with this tool use."
 _FEEDBACK = "To tell you how to proceed, the user said:\n"
 _NOT_HUMAN = ("isMeta", "isCompactSummary", "isVisibleInTranscriptOnly")
 
 
-def home() -> Path:
-    return Path(os.environ.get("CLAUDE_CONFIG_DIR") or Path.home() / ".claude")
-
-
-def folder_name(directory: str) -> str:
-    return re.sub(r"[^A-Za-z0-9]", "-", directory)[:200]
-
-
-def transcripts(roots: Iterable[str]) -> Iterator[Path]:
-    """Those that may belong to the checkouts. Folder names are lossy, so only a record's `cwd` decides."""
-    prefixes = tuple(map(folder_name, roots))
-    for folder in (home() / "projects").glob("*"):
-        if folder.name.startswith(prefixes):
-            yield from folder.glob("*.jsonl")
-
-
-class Reader:
-    def __init__(self) -> None:
-        self.conversation = Conversation("claude")
+class ClaudeReader(Reader):
+    def __init__(self, host: str) -> None:
+        super().__init__(host)
         self._unanswered: tuple[str, int] | None = None
-        """The parent of the last prompt and the number of turns before it, until the assistant replies."""
+        """The last prompt's parent and the number of turns before it, until there is a reply."""
+
+    @staticmethod
+    def find(roots: Iterable[str]) -> Iterator[Path]:
+        """Folder names are lossy, so these may hold other repositories' too."""
+        prefixes = tuple(map(folder_name, roots))
+        for folder in Path(home(), "projects").glob("*"):
+            if folder.name.startswith(prefixes):
+                yield from folder.glob("*.jsonl")
+
+    @staticmethod
+    def claims(path: Path, first: Record) -> bool:
+        """They may start with a record of any kind, and so are read as the default host's."""
+        return False
 
     def read(self, record: Record) -> None:
         conversation, kind = self.conversation, record.get("type")
@@ -57,8 +54,7 @@ class Reader:
         self.conversation.assistant_said("\n".join(texts(content)))
         for block in content if isinstance(content, list) else ():
             if block.get("type") == "tool_use" and block.get("name") in EDIT_TOOLS:
-                target = block["input"].get("file_path") or block["input"].get("notebook_path", "")
-                self.conversation.assistant_edited(str(target))
+                self.conversation.assistant_edited(target(block["input"]))
 
     def _user(self, record: Record) -> None:
         content = record["message"]["content"]
@@ -75,7 +71,8 @@ class Reader:
 
     def _prompt(self, record: Record, text: str) -> None:
         if text.lstrip().startswith(("<command-name>", "<command-message>")):
-            # A skill's record starts with its message; a local command's, which is no statement, with its name.
+            # A skill's record starts with its message. That of a local command, which is no
+            # statement, starts with its name.
             if "origin" not in record and text.lstrip().startswith("<command-name>"):
                 return
             name = re.search(r"<command-name>/?(.*?)</", text)
@@ -95,24 +92,27 @@ class Reader:
         elif result.get("is_error") and output.startswith(_REJECTED):
             self._said(record, output.partition(_FEEDBACK)[2])
         elif isinstance(detail, dict) and "questions" in detail and "answers" in detail:
-            options = {
-                q["question"]: [o["label"] for o in q.get("options", ())]
-                for q in detail["questions"]
-            }
-            for question, answer in detail["answers"].items():
-                self._said(
-                    record, str(answer), question=question, options=options.get(question, [])
-                )
+            self._answers(record, detail)
         elif record.get("permissionDecision", {}).get("source", "user").startswith("user"):
             self._said(record, "\n".join(texts(record["message"]["content"])))
 
+    def _answers(self, record: Record, detail: Record) -> None:
+        options = {}
+        for asked in detail["questions"]:
+            options[asked["question"]] = [option["label"] for option in asked.get("options", ())]
+        for question, answer in detail["answers"].items():
+            self._said(record, str(answer), question=question, options=options.get(question, []))
+
     def _said(self, record: Record, text: str, **details: object) -> None:
-        key = (
-            f"{record.get('uuid') or (record.get('timestamp'), text)}{details.get('question', '')}"
-        )
-        self.conversation.human_said(key, text, record, **details)
+        timestamp = record.get("timestamp")
+        origin = record.get("uuid") or (timestamp, text)
+        key = f"{origin}{details.get('question', '')}"
+        self.conversation.human_said(key, text, timestamp, **details)
 
 
 def _from_human(record: Record) -> bool:
     """Older transcripts name no origin."""
     return bool((record.get("origin") or {}).get("kind", "human") == "human")
+
+
+READER = ClaudeReader

@@ -1,0 +1,50 @@
+"""Codex's settings."""
+
+from pathlib import Path
+
+from lingxi_hooks.hosts.codex import home
+from lingxi_hooks.hosts.launcher import mcp_command
+from lingxi_hooks.hosts.registration import Registration, hooks
+from lingxi_hooks.hosts.settings import Settings, set_hooks, set_server
+
+_SERVER_VARIABLES = (
+    "LINGXI_HOME",
+    "LINGXI_RECIPIENT",
+    "MATRIX_HOMESERVER_URL",
+    "MATRIX_USER_ID",
+    "MATRIX_ACCESS_TOKEN",
+    "MATRIX_DEFAULT_ROOM",
+)
+
+
+def mcp_server() -> Settings:
+    """Unless told, Codex gives a server next to no environment, and a tool only a minute."""
+    return mcp_command() | {"env_vars": list(_SERVER_VARIABLES), "tool_timeout_sec": 330}
+
+
+class CodexRegistration(Registration):
+    trust_step = (
+        "start `codex` here, trust the folder, "
+        'and approve the hooks when it says "Hooks need review"'
+    )
+    notice = f"Codex skips hooks until you approve them, once: {trust_step}."
+    shared_paths = (".codex/", ".agents/")
+    skill_extras = ("agents/openai.yaml",)
+
+    @property
+    def hooks_file(self) -> Path:
+        return self.locate(".codex/hooks.json", Path(home(), "hooks.json"))
+
+    def skill_file(self, name: str) -> Path:
+        return self.locate(f".agents/skills/{name}", Path.home() / ".agents/skills" / name)
+
+    def plan_settings(self, *, wanted: bool) -> None:
+        ours = hooks(self.command) if wanted else {}
+        self.edit(self.hooks_file, lambda settings: set_hooks(settings, ours))
+        self.edit(
+            self.locate(".codex/config.toml", Path(home(), "config.toml")),
+            lambda settings: set_server(settings, "mcp_servers", mcp_server(), wanted=wanted),
+        )
+
+
+REGISTRATION = CodexRegistration

@@ -1,0 +1,153 @@
+"""What a host is, and what its events are. A host's package subclasses both.
+
+The hook imports this on every event, so these are plain classes and not `typing.Protocol`s.
+"""
+
+from __future__ import annotations
+
+from lingxi_hooks.place import Place, digest
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+    from lingxi_hooks.hosts.actions import Action
+    from lingxi_hooks.hosts.reader import Reader
+    from lingxi_hooks.hosts.registration import Registration
+
+_IDENTIFYING_KEYS = (
+    "hook_event_name",
+    "source",
+    "prompt_id",
+    "turn_id",
+    "tool_use_id",
+    "agent_id",
+    "prompt",
+)
+
+
+class Event:
+    """A hook's input and its replies, in the form that hosts have in common.
+
+    A host overrides what it spells differently, and gives `name` in this spelling.
+    """
+
+    def __init__(self, host: str, payload: dict[str, Any]) -> None:
+        self.host = host
+        self.payload = payload
+        self.name = self.text("hook_event_name")
+        self.session = self.text("session_id")
+        self.transcript = self.text("transcript_path")
+        self.cwd = self.text("cwd") or "."
+        self.agent = self.text("agent_id")
+        self.agent_type = self.text("agent_type")
+        self.source = self.text("source")
+        """Why a conversation starts: startup, resume, fork, clear or compact."""
+        self.prompt = self.text("prompt")
+        self.tool = self.text("tool_name")
+        tool_input = payload.get("tool_input")
+        self.tool_input: dict[str, Any] = tool_input if isinstance(tool_input, dict) else {}
+        self.was_continued = bool(payload.get("stop_hook_active"))
+        """A hook has already sent the agent back to work in this turn."""
+
+    def text(self, key: str) -> str:
+        value = self.payload.get(key)
+        return value.encode(errors="replace").decode() if isinstance(value, str) else ""
+
+    @property
+    def is_internal(self) -> bool:
+        """Fired by the host's own background work, not by a conversation of the user's."""
+        return False
+
+    @property
+    def attended(self) -> bool:
+        """False where the host says that nobody will read a message."""
+        return True
+
+    @property
+    def fingerprint(self) -> str:
+        """The same for every hook that this one event fires."""
+        return digest("".join(self.text(key)[:2000] for key in _IDENTIFYING_KEYS))
+
+    def action(self) -> Action:
+        """What the tool call does. These tools are common, and a host adds its own."""
+        from lingxi_hooks.hosts.actions import Action, patch_edits, shell_action
+
+        command = str(self.tool_input.get("command", ""))
+        if self.tool == "Bash":
+            return shell_action(self.cwd, command)
+        if self.tool == "apply_patch":
+            return Action(self.cwd, edits=patch_edits(command))
+        return Action(self.cwd)
+
+    def answers(self) -> list[str]:
+        """The user's answers to the agent's questions, if this event brings any."""
+        return []
+
+    def reply(self, context: str = "", message: str = "") -> dict[str, Any]:
+        """Context for the model, and a message for the user."""
+        # No other field may be added: Codex would discard the whole output.
+        output: dict[str, Any] = {}
+        if message:
+            output["systemMessage"] = message
+        if context:
+            output["hookSpecificOutput"] = {
+                "hookEventName": self.name,
+                "additionalContext": context,
+            }
+        return output
+
+    def denial(self, reason: str) -> dict[str, Any]:
+        """The reply that keeps a tool from running."""
+        decision = {"permissionDecision": "deny", "permissionDecisionReason": reason}
+        return {"hookSpecificOutput": {"hookEventName": self.name, **decision}}
+
+    def continuation(self, reason: str) -> dict[str, Any]:
+        """The reply that sends an agent back to work when it wants to finish."""
+        return {"decision": "block", "reason": reason}
+
+
+class Host:
+    name: str
+    """That of its package, of its `--host` choice, and of its agent as a recipient."""
+    title: str
+    """What its makers call it."""
+    event_type: type[Event]
+    skill_prefix = "/"
+    """What the user types before a skill's name."""
+
+    agent_variables: tuple[str, ...]
+    """Any of these in the environment shows that its agent ran the command."""
+    session_variables = ""
+    """A pattern for further variables that tie a process to one of its conversations."""
+    backend = ""
+    """The program, and the module in `llm`, that learns from its conversations by default."""
+
+    instruction_files: tuple[str, ...]
+    """What it loads from each folder between the root and its own. The usual one comes first."""
+    private_instruction_files: tuple[str, ...] = ()
+    """Those of them that are not the team's to read."""
+    rules_folder = ""
+    """A folder under the root, all of whose Markdown files it loads."""
+    instruction_characters: int | None = None
+    """How much of an instruction file it reads."""
+    follows_imports = False
+    """Whether `@path` in an instruction file loads that file too."""
+
+    def memory_folder(self, place: Place) -> str:
+        """Where it keeps an auto memory of the repository that can be imported, if anywhere."""
+        return ""
+
+    def reader(self) -> Reader:
+        """A new reader of its transcripts."""
+        reader: Reader = self._module("transcripts").READER(self.name)
+        return reader
+
+    def registration(self, place: Place, *, user: bool = False) -> Registration:
+        """Its settings in the repository or, with `user`, in the user's home."""
+        registration_type: type[Registration] = self._module("registration").REGISTRATION
+        return registration_type(self.name, place, user=user)
+
+    def _module(self, name: str) -> Any:
+        """A module of its package that is too slow to import for every event."""
+        return __import__(f"{__package__}.{self.name}.{name}", fromlist=[name])
