@@ -1,5 +1,6 @@
 #!/bin/sh
 # Run the tests. Installs what they need into .venv and .cache. Arguments go to pytest.
+# With --coverage first, also measure branch coverage, and fail below the floor in pyproject.toml.
 # With --online, run instead those that install the project, and so need a package index.
 set -eu
 cd -- "$(dirname -- "$0")"
@@ -24,9 +25,21 @@ for flags in -n -rn; do
 done
 
 if [ "${1:-}" = --online ]; then
-    "$venv/bin/python" -m pytest -q -n 2 -m packaging
-elif [ $# -gt 0 ]; then
-    offline "$venv/bin/python" -m pytest "$@"
+    exec "$venv/bin/python" -m pytest -q -n 2 -m packaging
+fi
+
+measured=
+if [ "${1:-}" = --coverage ]; then
+    measured=yes
+    shift
+fi
+[ $# -gt 0 ] || set -- -q -n auto --maxprocesses 6 --dist loadgroup -m 'not packaging'
+
+if [ -n "$measured" ]; then
+    rm -rf .cache/coverage
+    offline "$venv/bin/python" -m coverage run -m pytest "$@"
+    "$venv/bin/python" -m coverage combine --quiet
+    "$venv/bin/python" -m coverage report
 else
-    offline "$venv/bin/python" -m pytest -q -n auto --maxprocesses 6 --dist loadgroup -m 'not packaging'
+    offline "$venv/bin/python" -m pytest "$@"
 fi

@@ -18,10 +18,13 @@ from lingxi_hooks.place import Place
 from lingxi_hooks.posix import Lock
 
 SOURCE = Path(__file__).parents[2]
+# Under `./test.sh --coverage`, this makes a new Python measure itself. It is read on import,
+# before the tests clear the environment.
+_MEASURING = {name: os.environ[name] for name in os.environ.keys() & {"COVERAGE_PROCESS_CONFIG"}}
 
 
 def system_tools(folder):
-    """The system's programs, without any `claude`, `codex` or `lingxi` that this machine may have."""
+    """The system's programs, without any `claude`, `codex` or `lingxi` of this machine."""
     folder.mkdir(exist_ok=True)
     for directory in ("/usr/bin", "/bin", "/usr/local/bin"):
         for program in Path(directory).glob("*"):
@@ -29,6 +32,15 @@ def system_tools(folder):
                 with suppress(FileExistsError):
                     (folder / program.name).symlink_to(program)
     return folder
+
+
+def _measured(command):
+    """A hook command that runs its launcher's text without -S, since coverage starts from `site`.
+
+    The launcher's file stays as it is, for the tests of what it imports.
+    """
+    launcher, rest = command.split(" ", 1)
+    return f"""sh -c "$(sed 's/ -IS / -I /' {launcher} 2>/dev/null)" {launcher} {rest}"""
 
 
 @dataclass
@@ -66,6 +78,7 @@ class World:
             "TMPDIR": str(folder / "tmp"),
             "LANG": "C.UTF-8",
             "GIT_CONFIG_NOSYSTEM": "1",
+            **_MEASURING,
         }
         (self.home / ".gitconfig").write_text(
             "[user]\nname = test\nemail = test@example.com\n[init]\ndefaultBranch = main\n"
@@ -172,13 +185,18 @@ class World:
         """Start the registered command, as a host does, with `data` on its input."""
         if not (self.home / ".lingxi/bin").exists():
             write_launchers(str(self.home / ".lingxi"))
+        command = hook_command(*arguments or ["claude"])
+        return self.start(_measured(command) if _MEASURING else command, data, env=env)
+
+    def start(self, command, data, env=None, cwd=None):
+        """Start a shell command with `data` on its input."""
         source = self.folder / "tmp" / os.urandom(6).hex()
         source.write_bytes(data if isinstance(data, bytes) else json.dumps(data).encode())
         with source.open("rb") as stdin:
             source.unlink()
             return subprocess.Popen(
-                ["/bin/sh", "-c", hook_command(*arguments or ["claude"])],
-                cwd=self.repo,
+                ["/bin/sh", "-c", command],
+                cwd=cwd or self.repo,
                 env=self.env | (env or {}),
                 stdin=stdin,
                 stdout=subprocess.PIPE,
