@@ -10,6 +10,7 @@ import subprocess
 import sys
 import time
 from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 from benchmarks.common import REPOSITORIES, fill, prompts_of, rows, scratch_world, table
@@ -46,9 +47,8 @@ def ratio(world: World, event: Callable[[int], dict[str, Any]], runs: int = RUNS
     pairs = []
     for run in range(runs):
         data = json.dumps(event(run))
-        baseline = seconds(
-            world, bare
-        )  # first, so that nothing that the hook starts can slow it down
+        # First, so that nothing that the hook starts can slow it down.
+        baseline = seconds(world, bare)
         pairs.append((seconds(world, hook, data), baseline))
     assert not world.errors(), world.errors()
     return statistics.median(pair[0] for pair in pairs) / statistics.median(
@@ -58,7 +58,10 @@ def ratio(world: World, event: Callable[[int], dict[str, Any]], runs: int = RUNS
 
 def megabytes(world: World, command: list[str], data: str = "") -> float:
     """Peak memory. A small process measures it, since a child starts with its parent's figure."""
-    code = "import os,sys; print(os.wait4(os.posix_spawnp(sys.argv[1], sys.argv[1:], os.environ), 0)[2].ru_maxrss)"
+    code = (
+        "import os, sys; child = os.posix_spawnp(sys.argv[1], sys.argv[1:], os.environ); "
+        "print(os.wait4(child, 0)[2].ru_maxrss)"
+    )
     done = subprocess.run(
         [sys.executable, "-IS", "-c", code, *command],
         input=data.encode(),
@@ -69,30 +72,31 @@ def megabytes(world: World, command: list[str], data: str = "") -> float:
     return int(done.stdout.split()[-1]) / (1e6 if sys.platform == "darwin" else 1e3)
 
 
+def prompt_event(world: World, run: int) -> dict[str, Any]:
+    return world.payload(
+        "UserPromptSubmit", session=f"s{run // 5}", prompt=PROMPTS[run % len(PROMPTS)]
+    )
+
+
+def edit_event(world: World, run: int, event: str = "PreToolUse") -> dict[str, Any]:
+    edit = {
+        "file_path": str(world.repo / FILES[run % len(FILES)]),
+        "old_string": "a",
+        "new_string": "b",
+    }
+    return world.payload(event, session=f"t{run // 5}", tool_name="Edit", tool_input=edit)
+
+
 def measure(size: int) -> list[object]:
     with scratch_world() as world:
         fill(world, size)
         world.cli("install")
-
-        def prompt(run: int) -> dict[str, Any]:
-            return world.payload(
-                "UserPromptSubmit", session=f"s{run // 5}", prompt=PROMPTS[run % len(PROMPTS)]
-            )
+        prompt, tool = partial(prompt_event, world), partial(edit_event, world)
 
         def after_an_edit(run: int) -> dict[str, Any]:
             with (world.project / f"MEM-{run}.md").open("a") as file:
                 file.write("- one more example\n")
             return prompt(run)
-
-        def tool(run: int) -> dict[str, Any]:
-            edit = {
-                "file_path": str(world.repo / FILES[run % len(FILES)]),
-                "old_string": "a",
-                "new_string": "b",
-            }
-            return world.payload(
-                "PreToolUse", session=f"t{run // 5}", tool_name="Edit", tool_input=edit
-            )
 
         os.sync()
         memory = megabytes(world, ["/bin/sh", "-c", hook_command("claude")], json.dumps(prompt(0)))
@@ -104,7 +108,7 @@ def measure(size: int) -> list[object]:
 
 
 def with_checks() -> float:
-    """An edit of 40 lines, one of which breaks a rule, in a store where each of 100 notes has a check."""
+    """An edit of 40 lines, one of which breaks a rule, among 100 notes that each have a check."""
     cases = [
         case for case in rows(SOURCE / "tests/deliver/checks.jsonl") if case["target"] == "edit"
     ]
