@@ -24,8 +24,9 @@ from benchmarks.common import (
 from benchmarks.quality import Prompt, quality
 from benchmarks.replay import Replay
 from lingxi_hooks.deliver.brief import HEADING
-from lingxi_hooks.deliver.record import Ledger
 from lingxi_hooks.hosts.launcher import hook_script
+from lingxi_hooks.state.activity import Activity
+from lingxi_hooks.state.conversation import ConversationRecord
 from tests.support.world import World, context_of
 
 Result = tuple[Prompt, list[str], int]
@@ -75,14 +76,15 @@ def _ask(world: World, prompt: Prompt, *, late: bool) -> Result:
         world.fire(
             world.payload("UserPromptSubmit", session=prompt["id"], prompt=prompt["previous"])
         )
-        with Ledger(world.place, prompt["id"]) as ledger:
-            ledger.reset()
+        with ConversationRecord.changing(world.place, prompt["id"]) as record:
+            record.drop_context("")
     event = world.payload("UserPromptSubmit", session=prompt["id"], prompt=prompt["prompt"])
     briefs = [world.fire(event)]
     if late:
         briefs.append(world.fire(event, "claude", "second-look"))
     # While recording, answers are missing.
-    (world.state / "second-look-failed").unlink(missing_ok=True)
+    with Activity.changing(world.place) as activity:
+        activity.second_look_failed = False
     return _result(prompt, "\n".join(filter(None, map(context_of, briefs))))
 
 

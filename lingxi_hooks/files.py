@@ -1,21 +1,14 @@
-"""Atomic files and size-bounded logs."""
+"""Reading people's files, and replacing files whole."""
 
 from __future__ import annotations
 
-import json
 import os
-import time
 
 from lingxi_hooks.errors import LingxiError
-from lingxi_hooks.posix import Lock
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from typing import Any
-
     StrPath = str | os.PathLike[str]
-
-LOG_BYTES = 1_000_000
 
 
 def read_text(path: StrPath, limit: int = 2_000_000) -> str:
@@ -64,41 +57,3 @@ def remove(path: StrPath) -> None:
         os.unlink(path)
     except FileNotFoundError:
         pass
-
-
-def read_state(path: StrPath) -> dict[str, Any]:
-    """A JSON object of our own; one that is missing or damaged reads as empty."""
-    try:
-        with open(path, "rb") as file:
-            state = json.load(file)
-    except (OSError, ValueError):
-        return {}
-    return state if isinstance(state, dict) else {}
-
-
-def write_state(path: StrPath, state: dict[str, Any], *, durable: bool = True) -> None:
-    write_text(path, json.dumps(state, ensure_ascii=False), durable=durable)
-
-
-def append_log(path: str, **record: object) -> None:
-    """Add a timed record. A full log becomes `.1`, replacing the one before."""
-    # The line break comes first, so that a record cut off by a full disk cannot spoil the next.
-    line = "\n" + json.dumps({"at": time.time(), **record}, ensure_ascii=False)
-    folder, name = os.path.split(path)
-    with Lock(os.path.join(folder, "locks", name), wait=1), open(path, "ab") as file:
-        file.write((line if file.tell() else line[1:]).encode(errors="replace"))
-        if file.tell() > LOG_BYTES:
-            os.replace(path, path + ".1")
-
-
-def read_log(path: str) -> list[dict[str, Any]]:
-    """The whole records of a log, oldest first."""
-    records = []
-    for part in filter(os.path.isfile, (path + ".1", path)):
-        with open(part, "rb") as file:
-            for line in file:
-                try:
-                    records.append(json.loads(line))
-                except ValueError:
-                    continue
-    return [record for record in records if isinstance(record, dict) and "at" in record]

@@ -1,4 +1,4 @@
-"""Where things are, for one checkout. Found without running git, which would double a hook's time."""
+"""Where things are, for one checkout. Found without git, which would double a hook's time."""
 
 from __future__ import annotations
 
@@ -6,10 +6,9 @@ import os
 import zlib
 
 from lingxi_hooks.errors import LingxiError
-from lingxi_hooks.files import append_log
 
 TRACKED = ("project", "share")
-# Where two files hold one id, the earlier folder wins.
+# Where two files hold one id, the one in the earlier folder keeps it.
 FOLDERS = (*TRACKED, "personal", "local", "inbox")
 
 
@@ -25,17 +24,33 @@ class Place:
     def __init__(self, start: str = ".") -> None:
         self.home = user_home()
         start = os.path.realpath(start)
-        self.root, self.git, self.linked = _checkout(start) or (self._plain_root(start), "", False)
-        if self.git:
-            self.state = os.path.join(self.git, "lingxi")
-        else:
-            name = f"{os.path.basename(self.root)[:40]}-{digest(self.root)}"
-            self.state = os.path.join(self.home, "state", name)
+        self.root, self.own_git, self.git = _checkout(start) or (self._plain_root(start), "", "")
+        """`git` is what all worktrees share, `own_git` this checkout's part. Empty outside git."""
+        self.state = os.path.join(self.git, "lingxi") if self.git else self.state_without_git
+
+    @property
+    def linked(self) -> bool:
+        """Whether this is a linked worktree."""
+        return self.own_git != self.git
+
+    @property
+    def state_without_git(self) -> str:
+        name = f"{os.path.basename(self.root)[:40]}-{digest(self.root)}"
+        return os.path.join(self.home, "state", name)
 
     @property
     def main_root(self) -> str:
         """The root of the main checkout, also from a linked worktree."""
         return self.git.removesuffix("/.git") if self.linked else self.root
+
+    def checkouts(self) -> list[str]:
+        """The roots of all that git knows of, this one first."""
+        roots = [self.root, self.main_root]
+        folder = os.path.join(self.git, "worktrees")
+        for name in os.listdir(folder) if self.git and os.path.isdir(folder) else []:
+            if os.path.isfile(pointer := os.path.join(folder, name, "gitdir")):
+                roots.append(os.path.dirname(_follow(pointer)))
+        return list(dict.fromkeys(roots))
 
     def _plain_root(self, start: str) -> str:
         for folder in _upwards(start):
@@ -54,8 +69,18 @@ class Place:
         """A path in the state folder."""
         return os.path.join(self.state, *names)
 
+    def lock(self, name: str) -> str:
+        """The file behind one of this repository's locks."""
+        return self.at("locks", name)
+
+    @property
+    def can_write(self) -> bool:
+        """Whether the state folder can be written, or made."""
+        existing = next(filter(os.path.exists, _upwards(self.state)))
+        return os.path.isdir(existing) and os.access(existing, os.W_OK)
+
     def in_tree(self, *names: str) -> str:
-        """A path in the work tree. A clone's links must lead neither out of it nor into git's own files."""
+        """A path in the work tree. A clone's links may lead neither out of it nor into `.git`."""
         path = os.path.join(self.root, *names)
         real = self.relative(path)
         if real is None or ".git" in real.lower().split("/"):
@@ -75,43 +100,27 @@ class Place:
             return self.in_tree(".lingxi", "memory", scope)
         return os.path.join(self.home, "memory") if scope == "personal" else self.at(scope)
 
-    @property
-    def paused(self) -> bool:
-        return (
-            os.environ.get("LINGXI_DISABLE", "").lower() in ("1", "true", "yes")
-            or os.path.exists(self.at("paused"))
-            or os.path.exists(os.path.join(self.home, "paused"))
-        )
-
-    def log(self, name: str, /, **record: object) -> None:
-        """Add to a log. The work that it tells of does not fail for want of a log line."""
-        try:
-            self.prepare()
-            append_log(self.at(name + ".jsonl"), **record)
-        except (OSError, LingxiError):
-            pass
-
 
 def _upwards(folder: str) -> list[str]:
     parent = os.path.dirname(folder)
     return [folder] if parent == folder else [folder, *_upwards(parent)]
 
 
-def _checkout(start: str) -> tuple[str, str, bool] | None:
-    """The root, git's common folder, and whether this is a linked worktree."""
+def _checkout(start: str) -> tuple[str, str, str] | None:
+    """The root, its own git folder, and git's common one."""
     submodule = None
     for folder in _upwards(start):
         git = os.path.join(folder, ".git")
         if os.path.isfile(git):
             git = _follow(git, "gitdir:")
             if os.path.isfile(git + "/commondir"):
-                return folder, _follow(git + "/commondir"), True
+                return folder, git, _follow(git + "/commondir")
             # A submodule with no memory of its own belongs to the repository around it.
             if "/modules/" in git and not os.path.isdir(folder + "/.lingxi"):
-                submodule = submodule or (folder, git, False)
+                submodule = submodule or (folder, git, git)
                 continue
         if os.path.isfile(git + "/HEAD"):
-            return folder, git, False
+            return folder, git, git
     return submodule
 
 

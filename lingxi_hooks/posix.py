@@ -7,25 +7,24 @@ import os
 import sys
 import time
 
-from lingxi_hooks.errors import LingxiError
+from lingxi_hooks.errors import BusyError
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from subprocess import CompletedProcess
 
 
-class BusyError(LingxiError):
-    """Another process holds the lock."""
+class Flock:
+    """A bare lock, for the files that a hook writes. The kernel frees it when its holder dies.
 
+    It and `locks.locked` exclude each other on the same file.
+    """
 
-class Lock:
-    """An exclusive file lock, which the kernel frees when its holder dies."""
-
-    def __init__(self, path: str, wait: float = 60) -> None:
+    def __init__(self, path: str, wait: float) -> None:
         self.path = path
         self.wait = wait
 
-    def __enter__(self) -> Lock:
+    def __enter__(self) -> Flock:
         os.makedirs(os.path.dirname(self.path), exist_ok=True)
         self.fd = os.open(self.path, os.O_RDWR | os.O_CREAT, 0o600)
         deadline = time.monotonic() + self.wait
@@ -36,9 +35,7 @@ class Lock:
             except BlockingIOError:
                 if time.monotonic() >= deadline:
                     os.close(self.fd)
-                    raise BusyError(
-                        f"Another lingxi process holds {self.path}. Try again shortly."
-                    ) from None
+                    raise BusyError(self.path) from None
                 time.sleep(0.005)
 
     def __exit__(self, *exception: object) -> None:
@@ -69,11 +66,11 @@ class TimeLimit:
 def detach(lock_path: str, module: str, *arguments: str) -> bool:
     """Start `python -m module` in the background, unless the lock is held.
 
-    The child inherits the lock, so simultaneous callers start one process. It gets a session of its own
-    and no stream of ours: a host waits for a hook's pipes to close.
+    The child inherits the lock, so simultaneous callers start one process. It gets a session of
+    its own and no stream of ours: a host waits for a hook's pipes to close.
     """
     try:
-        with Lock(lock_path, wait=0) as lock:
+        with Flock(lock_path, wait=0) as lock:
             os.set_inheritable(lock.fd, True)
             streams = [(os.POSIX_SPAWN_OPEN, fd, os.devnull, os.O_RDWR, 0) for fd in range(3)]
             # -P keeps the repository, which is not trusted, off the import path.
@@ -89,7 +86,8 @@ def run_contained(
 ) -> CompletedProcess[str]:
     """Run a command so that neither it nor its children outlive this call, even if we are killed.
 
-    A shell leads the command's process group and kills the group when its input, which only we hold, closes.
+    A shell leads the command's process group, and kills the group when its input closes, which
+    only we hold open.
     """
     import subprocess
     from tempfile import TemporaryFile

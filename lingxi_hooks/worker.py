@@ -1,4 +1,4 @@
-"""The background worker. SessionStart detaches it, holding the worker's lock; it does one pass and ends."""
+"""The background worker. A start detaches it, holding its lock; it does one pass and ends."""
 
 import asyncio
 import math
@@ -6,51 +6,70 @@ import os
 import sys
 import time
 
+from lingxi_hooks.config import Config
 from lingxi_hooks.errors import LingxiError
-from lingxi_hooks.files import read_state, remove
 from lingxi_hooks.learn.requests import store_requests
 from lingxi_hooks.learn.run import Run
+from lingxi_hooks.memory.cache import index_path
+from lingxi_hooks.memory.store import Store
 from lingxi_hooks.place import Place
 from lingxi_hooks.review import confirmations, inbox, matrix
 from lingxi_hooks.review.questions import Questions
 from lingxi_hooks.secrets import scrub
-from lingxi_hooks.state import expiry, news
-from lingxi_hooks.state.activity import has_passed, last_run, remember_run
+from lingxi_hooks.state.activity import Activity, has_passed
+from lingxi_hooks.state.expiry import expire
+from lingxi_hooks.state.logs import Failure
+from lingxi_hooks.state.opening import open_place
 
 _MOST_PASSES, _MATRIX_SECONDS = 3, 120
 
 
 def work(place: Place, host: str) -> None:
-    run = Run(place)
+    store = Store(place)
+    store_requests(store)  # it needs nothing else of the state, so it comes first
+    run = Run(store)
     for _ in range(_MOST_PASSES):
-        # What ends after the start that woke us is left to the next one.
-        woken_at = read_state(place.at("queue", "woken")).get("at", math.inf)
-        remove(place.at("queue", "woken"))
-        store_requests(run.store)
-        if has_passed(run.config.interval_minutes, last_run(place).get("called_at", 0)):
-            if read_state(place.at("queue", "work")).get("at", 0) <= woken_at:
-                remove(place.at("queue", "work"))
-            paths = run.due(ended_by=woken_at)
-            run.enqueue(paths)
-            run.distill(paths)
-            run.tend(host)
-            remember_run(place, ran_at=time.time())
-        if run.budget.calls:
-            remember_run(place, called_at=time.time())
-        if run.budget.calls or not os.path.exists(place.at("queue", "woken")):
+        _make_a_pass(run, host)
+        if run.budget.calls or not Activity.recover(place).woken_at:
             break
-    expiry.tidy(place)
-    run.store.refresh()
-    news.announce(place, [item.note.id for item in inbox.items(run.store)])
+    expire(place, index_path(place))
+    store.refresh()
+    waiting = [item.note.id for item in inbox.items(store)]
+    with Activity.changing(place) as activity:
+        activity.announce(waiting)
     if matrix.is_set_up(run.config):
-        if run.config.matrix_inbox:
-            confirmations.open_questions(run.store)
-        try:
-            asyncio.run(
-                asyncio.wait_for(matrix.exchange(run.config, Questions(place)), _MATRIX_SECONDS)
-            )
-        except (LingxiError, TimeoutError) as error:
-            place.log("errors", where="matrix", error=str(error) or "The server took too long.")
+        _exchange_with_matrix(store, run.config)
+
+
+def _make_a_pass(run: Run, host: str) -> None:
+    with Activity.changing(run.place) as activity:
+        # What ends after the start that woke us is left to the next one.
+        woken_at, activity.woken_at = activity.woken_at or math.inf, 0
+    store_requests(run.store)
+    with Activity.changing(run.place) as activity:
+        if not has_passed(run.config.interval_minutes, activity.called_at):
+            return
+        if activity.work_at <= woken_at:
+            activity.work_at = 0
+    paths = run.due(ended_by=woken_at)
+    run.enqueue(paths)
+    run.distill(paths)
+    run.improve_notes(host)
+    with Activity.changing(run.place) as activity:
+        activity.ran_at = time.time()
+        if run.budget.calls:
+            activity.called_at = time.time()
+
+
+def _exchange_with_matrix(store: Store, config: Config) -> None:
+    if config.matrix_inbox:
+        confirmations.open_questions(store)
+    exchange = matrix.exchange(config, Questions(store.place))
+    try:
+        asyncio.run(asyncio.wait_for(exchange, _MATRIX_SECONDS))
+    except (LingxiError, TimeoutError) as error:
+        message = str(error) or "The server took too long."
+        Failure.of("matrix", error).replace(error=scrub(message)).log(store.place)
 
 
 def main(root: str, host: str) -> None:
@@ -58,10 +77,12 @@ def main(root: str, host: str) -> None:
     os.nice(10)
     place = Place(root)
     try:
-        work(place, host)
+        work(open_place(root), host)
     except Exception as error:
-        place.log("errors", where="worker", error=scrub(f"{type(error).__name__}: {error}")[:500])
-        remember_run(place, ran_at=time.time(), called_at=time.time())
+        failure = Failure.of("worker", error)
+        failure.replace(error=scrub(failure.error)).log(place)
+        with Activity.changing(place) as activity:
+            activity.ran_at = activity.called_at = time.time()
 
 
 if __name__ == "__main__":

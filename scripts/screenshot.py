@@ -10,7 +10,9 @@ from datetime import date, timedelta
 from pathlib import Path
 
 from benchmarks.common import add_note, notes_of, scratch_world
-from lingxi_hooks.files import write_state
+from lingxi_hooks.state.overlay import Overlay
+from lingxi_hooks.state.spending import Spending
+from lingxi_hooks.state.usage import Usage
 from lingxi_hooks.text import timestamp
 from tests.support.browser import opened
 from tests.support.teacher import MONEY
@@ -63,16 +65,16 @@ def sample(world: World) -> None:
             "delivered": int(chance.expovariate(0.12)),
             "guard_hits": chance.choice([0] * 7 + [chance.randint(1, 9)]),
         }
-        write_state(world.state / f"usage/{note['id']}.json", counts)
+        Usage(**counts).save(world.place, note["id"])
     for note, times in zip(notes[4:7], (2, 1, 1), strict=True):
-        write_state(world.state / f"overlay/{note['id']}.json", {"missed": list("ab"[:times])})
+        Overlay(missed=list("ab"[:times])).save(world.place, note["id"])
     days = [date.today() - timedelta(days=ago) for ago in range(30)]
     spent = {
         str(day): {"capture": {"input_tokens": chance.randint(4000, 24_000), "output_tokens": 0}}
         for day in days
         if day.weekday() < 5
     }
-    write_state(world.home / ".lingxi/usage.json", {"days": spent})
+    Spending.from_json({"days": spent}).save(world.place)
 
 
 if __name__ == "__main__":

@@ -109,7 +109,7 @@ def test_globs(glob):
 )
 def test_patterns(pattern):
     with suppress(LingxiError):
-        assert patterns.vet(pattern)
+        assert patterns.required_literals(pattern)
 
 
 @given(

@@ -6,6 +6,7 @@ import sys
 
 import pytest
 
+from lingxi_hooks.state.activity import Activity
 from tests.support.teacher import MONEY, RELATED
 from tests.support.transcripts import transcript
 from tests.workflow.test_task import TASK
@@ -149,7 +150,7 @@ def test_python_files_in_the_repository_are_never_imported(world):
         [world.home / ".lingxi/bin/lingxi", "list"], cwd=world.repo, check=True, capture_output=True
     )
 
-    assert (world.state / "worker.json").exists()
+    assert Activity.read(world.place).ran_at
     assert not (world.folder / "ran").exists()
 
 

@@ -10,9 +10,9 @@ from lingxi_hooks.cli.output import AsJson, dump, say, warn
 from lingxi_hooks.errors import LingxiError
 from lingxi_hooks.learn import agents
 from lingxi_hooks.memory.store import Store
-from lingxi_hooks.place import Place
 from lingxi_hooks.review import matrix, waiting
 from lingxi_hooks.review.questions import Questions, earlier_decision
+from lingxi_hooks.state.opening import open_place
 
 app = typer.Typer()
 
@@ -31,7 +31,7 @@ def ask(
     as_json: AsJson = False,
 ) -> None:
     """Ask the user, and wait for the answer. Exits 1 if none comes in time."""
-    place = Place()
+    place = open_place()
     if not anyway and (earlier := earlier_decision(Store(place), question, option or [])):
         warn(f"Decided before, in {earlier['id']}. --anyway asks again.")
         if as_json:
@@ -68,11 +68,11 @@ def answer(
     ] = False,
     as_json: AsJson = False,
 ) -> None:
-    questions = Questions(Place())
+    questions = Questions(open_place())
     unanswered = questions.unanswered()
     if not words:
         if as_json:
-            return dump([question.model_dump() for question in unanswered])
+            return dump([question.to_json(defaults=True) for question in unanswered])
         if not unanswered:
             return say("No question is open.")
         return say(*(f"{question.id}  {question.shown()}\n" for question in unanswered))

@@ -1,33 +1,42 @@
 """The command that names what is wrong."""
 
 import os
+import shlex
 import shutil
 import time
 from collections.abc import Iterator
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import Annotated
+from typing import Annotated, Literal, NamedTuple
 
 import typer
 
 from lingxi_hooks import config, hosts
 from lingxi_hooks.cli.output import AsJson, count, dump, say, when
 from lingxi_hooks.errors import LingxiError
-from lingxi_hooks.files import read_log, read_state, write_text
+from lingxi_hooks.files import write_text
 from lingxi_hooks.git import git
-from lingxi_hooks.hosts import HOSTS, probe
+from lingxi_hooks.hosts import probe
 from lingxi_hooks.hosts.launcher import hook_script
 from lingxi_hooks.memory.note import ONE_LINER_BYTES
 from lingxi_hooks.memory.store import Store
 from lingxi_hooks.place import Place
-from lingxi_hooks.state.activity import last_run
+from lingxi_hooks.review.doubts import open_rivalries
+from lingxi_hooks.state import adoption, damage
+from lingxi_hooks.state.activity import Activity
+from lingxi_hooks.state.logs import Failure
+from lingxi_hooks.state.opening import is_paused, open_place
 
 app = typer.Typer()
-Finding = tuple[str, str]
-"""A level (ok, note or problem) and its text."""
 
 _RULE = "Store and compute money as integer cents, never as floats."
 _PROMPT = "add a discount field to orders"
+_WEEK = 7 * 86400
+
+
+class Diagnosis(NamedTuple):
+    level: Literal["ok", "note", "problem"]
+    text: str
 
 
 @app.command()
@@ -39,23 +48,24 @@ def doctor(
     as_json: AsJson = False,
 ) -> None:
     """Check the installation and the notes. Exits 1 if there is a problem."""
-    place = Place()
+    place = open_place()
     if demo and (brief := _fire(place)):
         return say(f'With a scratch note, the prompt "{_PROMPT}" gives the agent:', "", brief)
-    findings = [*_hooks(place), *_store(place)]
+    activity = Activity.recover(place)
+    found = [*_hooks(place, activity), *_notes(place), *_state(place, activity)]
+    found = list(dict.fromkeys(found))
     if as_json:
-        dump([{"level": level, "text": text} for level, text in findings])
+        dump([diagnosis._asdict() for diagnosis in found])
     else:
-        say(*(f"{level:<8} {text}" for level, text in findings))
-    raise typer.Exit(any(level == "problem" for level, _ in findings))
+        say(*(f"{level:<8} {text}" for level, text in found))
+    raise typer.Exit(1 if any(level == "problem" for level, _ in found) else 0)
 
 
 def _fire(place: Place) -> str:
-    """The brief that the registered command gives for a scratch note, in a scratch folder and home."""
+    """What the registered command gives for a scratch note, in a scratch folder and home."""
     with TemporaryDirectory(prefix="lingxi-") as scratch:
-        note = (
-            f"{_RULE}\n\n# Example requests\n\n- {_PROMPT}\n- the invoice total is off by a penny\n"
-        )
+        examples = f"- {_PROMPT}\n- the invoice total is off by a penny\n"
+        note = f"{_RULE}\n\n# Example requests\n\n{examples}"
         write_text(Path(scratch, "repository/.lingxi/memory/project/money.md"), note)
         write_text(Path(scratch, "repository/.git/HEAD"), "")
         Path(scratch, "bin").symlink_to(hook_script(place.home).parent)
@@ -67,78 +77,73 @@ def _fire(place: Place) -> str:
         )
 
 
-def _hooks(place: Place) -> Iterator[Finding]:
+def _hooks(place: Place, activity: Activity) -> Iterator[Diagnosis]:
     if _RULE in _fire(place):
-        yield "ok", "The hook command delivers a scratch note."
+        yield Diagnosis("ok", "The hook command delivers a scratch note.")
     else:
-        yield (
-            "problem",
-            f"{hook_script(place.home)} is missing or does not work. Run `lingxi install`.",
-        )
-    fired = {host: read_state(place.at("fired", host)).get("at", 0) for host in HOSTS}
+        fault = f"{hook_script(place.home)} is missing or does not work."
+        yield Diagnosis("problem", f"{fault} Run `lingxi install`.")
     registered = [
         host.name
         for host in hosts.every()
         if any(host.registration(place, user=user).is_installed() for user in (False, True))
     ]
-    for host in HOSTS:
-        if fired[host]:
-            yield (
-                "ok" if host in registered else "note",
-                f"{host}: the hooks last fired at {when(fired[host])}.",
-            )
-        elif host in registered:
-            step = hosts.load(host).registration(place).trust_step
-            yield (
-                "note",
-                f"{host}: the hooks are registered but have never fired. To trust them, {step}.",
-            )
-        if host not in registered:
-            level = "note" if registered or any(fired.values()) else "problem"
-            yield (
-                level,
-                f"{host}: not registered in its settings. Unless you use the plugin, run `lingxi install`.",
-            )
+    for host in hosts.every():
+        name = host.name
+        if fired := activity.fired.get(name):
+            text = f"{name}: the hooks last fired at {when(fired)}."
+            yield Diagnosis("ok" if name in registered else "note", text)
+        elif name in registered:
+            text = f"{name}: the hooks are registered but have never fired."
+            yield Diagnosis("note", f"{text} To trust them, {host.registration(place).trust_step}.")
+        if name not in registered:
+            advice = "Unless you use the plugin, run `lingxi install`."
+            text = f"{name}: not registered in its settings. {advice}"
+            yield Diagnosis("note" if registered or activity.fired else "problem", text)
     if not shutil.which("lingxi"):
-        yield "note", "`lingxi` is not on PATH. Add its folder, usually ~/.local/bin."
-    if place.paused:
-        yield "note", "lingxi is paused. Run `lingxi resume`, or unset LINGXI_DISABLE."
-    for error in read_log(place.at("errors.jsonl"))[-3:]:
-        if time.time() - error["at"] < 7 * 86400:
-            yield "note", f"{error['where']} failed at {when(error['at'])}: {error['error']}"
+        yield Diagnosis("note", "`lingxi` is not on PATH. Add its folder, usually ~/.local/bin.")
+    if is_paused(place):
+        yield Diagnosis("note", "lingxi is paused. Run `lingxi resume`, or unset LINGXI_DISABLE.")
+    for failure in Failure.read(place)[-3:]:
+        if time.time() - failure.at < _WEEK:
+            text = f"{failure.where} failed at {when(failure.at)}: {failure.error}"
+            yield Diagnosis("note", text)
 
 
-def _store(place: Place) -> Iterator[Finding]:
-    for folder in (place.state, place.home):
-        existing = next(path for path in (Path(folder), *Path(folder).parents) if path.exists())
-        if not existing.is_dir() or not os.access(existing, os.W_OK):
-            yield (
-                "problem",
-                f"{existing} is read-only or no folder, so nothing is learned. Make it writable.",
-            )
+def _notes(place: Place) -> Iterator[Diagnosis]:
     try:
         git(place.root, "rev-parse", allowed=(0,) if place.git else (0, 128))
     except LingxiError as error:
-        yield "problem", str(error)
+        yield Diagnosis("problem", str(error))
     store, settings = Store(place), config.load(place)
-    yield "ok", f"{count(len(store.active()), 'active note')}; the index is up to date."
+    yield Diagnosis("ok", f"{count(len(store.active()), 'active note')}; the index is up to date.")
     for problem in store.problems + settings.problems:
-        yield "problem", problem
-    for note, other, _ in store.rivals:
-        yield (
-            "note",
-            f"{note.id} and {other.id} look like rivals, and are never delivered together. See `lingxi inbox`.",
-        )
+        yield Diagnosis("problem", problem)
+    for rivalry in open_rivalries(store):
+        pair = f"{rivalry.note} and {rivalry.other}"
+        yield Diagnosis("note", f"{pair} look like rivals. See `lingxi inbox`.")
     for note in store.active():
         if len(note.one_liner.encode()) > ONE_LINER_BYTES:
-            yield (
-                "problem",
-                f"{note.path}: its rule is too long for a brief. Keep it under {ONE_LINER_BYTES:,} bytes.",
-            )
+            advice = f"Keep it under {ONE_LINER_BYTES:,} bytes."
+            yield Diagnosis("problem", f"{note.path}: its rule is too long for a brief. {advice}")
     if settings.backend in hosts.backends() and not shutil.which(settings.backend):
-        yield (
-            "problem",
-            f"The backend is `{settings.backend}`, which is not on PATH. Install it, or choose another.",
-        )
-    if failure := last_run(place).get("failure"):
-        yield "note", f"Capture last failed with: {failure}"
+        fault = f"The backend is `{settings.backend}`, which is not on PATH."
+        yield Diagnosis("problem", f"{fault} Install it, or choose another.")
+
+
+def _state(place: Place, activity: Activity) -> Iterator[Diagnosis]:
+    for folder in (place.state, place.home):
+        existing = next(path for path in (Path(folder), *Path(folder).parents) if path.exists())
+        if not existing.is_dir() or not os.access(existing, os.W_OK):
+            fault = f"{existing} is read-only or no folder, so nothing is learned."
+            yield Diagnosis("problem", f"{fault} Make it writable.")
+    for problem in damage.damaged_files(place):
+        yield Diagnosis("problem", problem)
+    for remark in damage.damaged_logs(place):
+        yield Diagnosis("note", remark)
+    for notes, root in adoption.stranded(place):
+        command = f"lingxi import {shlex.quote(str(notes))} --scope local"
+        text = f"The notes of {root} are no longer read. To have them here, run `{command}`"
+        yield Diagnosis("problem" if os.path.exists(root) else "note", f"{text}, then delete them.")
+    if activity.failure:
+        yield Diagnosis("note", f"Capture last failed with: {activity.failure}")

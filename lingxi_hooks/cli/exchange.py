@@ -13,9 +13,11 @@ from lingxi_hooks.exchange.sources import Found
 from lingxi_hooks.files import read_text, write_text
 from lingxi_hooks.hosts import rulefiles
 from lingxi_hooks.memory.payload import Scope
+from lingxi_hooks.memory.states import State
 from lingxi_hooks.memory.store import Store
-from lingxi_hooks.place import TRACKED, Place
+from lingxi_hooks.place import TRACKED
 from lingxi_hooks.secrets import scrub
+from lingxi_hooks.state.opening import open_place
 
 app = typer.Typer()
 
@@ -46,7 +48,7 @@ def import_rules(
     yes: Yes = False,
     as_json: AsJson = False,
 ) -> None:
-    store = Store(Place())
+    store = Store(open_place())
     files = [file for path in paths for file in sources.files_at(store.place, path)]
     reading = sources.read(store.place, files)
     new = importing.new_ones(store, reading.found)
@@ -73,7 +75,7 @@ def import_rules(
     tell(
         f"Imported {count(len(stored), 'rule')}; {known} known already, {passed_over} passed over."
     )
-    unsure = [note for note in stored if store.states[note.id] == "unsure"]
+    unsure = [note for note in stored if note.state is State.UNSURE]
     if unsure:
         tell(
             f"{len(unsure)} with a confidence of 0.70 or less are not delivered "
@@ -114,7 +116,7 @@ def export(
     The first two go to standard output and hold every scope. The others go into the repository,
     and so hold only project and share.
     """
-    store = Store(Place())
+    store = Store(open_place())
     notes = [note.publishable() for note in store.notes.values()]
     if scope:
         notes = [note for note in notes if note.scope == scope]
@@ -128,8 +130,10 @@ def export(
         return
     if form.startswith("agents"):
         output = output or Path(store.place.in_tree("AGENTS.md"))
-        live = [note for note in active if store.states[note.id] == "live"]
-        text = exporting.agents_md(live, read_text(output) if output.exists() else "")
+        # A note may be a duplicate only of a private one, which the team does not have.
+        in_force = {(n.rule_digest, *n.paths): n for n in active if n.state.guards}
+        existing = read_text(output) if output.exists() else ""
+        text = exporting.agents_md(list(in_force.values()), existing)
     else:
         text = exporting.jsonl(notes) if form == "jsonl" else exporting.grouped_json(active)
     if output:

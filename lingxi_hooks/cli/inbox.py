@@ -13,30 +13,28 @@ from lingxi_hooks.deliver.repository import matches_today
 from lingxi_hooks.errors import LingxiError
 from lingxi_hooks.learn import agents
 from lingxi_hooks.memory.store import Store
-from lingxi_hooks.place import Place
 from lingxi_hooks.review import confirmations, matrix
-from lingxi_hooks.review.inbox import Decision, Item, decide, items, reword
+from lingxi_hooks.review.inbox import Item, Review, contested, decide, items, reword
 from lingxi_hooks.review.questions import Questions
+from lingxi_hooks.state.opening import open_place
 
 app = typer.Typer()
 Ids = list[str] | None
 
 
+def _ids(text: str) -> typer.models.OptionInfo:
+    option: typer.models.OptionInfo = typer.Option(metavar="ID", help=text)
+    return option
+
+
 @app.command()
 def inbox(
-    publish: Annotated[
-        Ids, typer.Option(metavar="ID", help="Move it to the project, for the team.")
-    ] = None,
-    keep: Annotated[
-        Ids, typer.Option(metavar="ID", help="Confirm it, and keep it to yourself.")
-    ] = None,
-    reject: Annotated[
-        Ids, typer.Option(metavar="ID", help="Archive it; it is not learned again.")
-    ] = None,
-    block: Annotated[
-        Ids, typer.Option(metavar="ID", help="Confirm it, and let its check block.")
-    ] = None,
-    edit: Annotated[Ids, typer.Option(metavar="ID", help="Open it in your editor first.")] = None,
+    publish: Annotated[Ids, _ids("Move it to the project, for the team.")] = None,
+    keep: Annotated[Ids, _ids("Confirm it, and keep it to yourself.")] = None,
+    reject: Annotated[Ids, _ids("Archive it; it is not learned again.")] = None,
+    block: Annotated[Ids, _ids("Confirm it, and let its check block.")] = None,
+    replace: Annotated[Ids, _ids("Confirm it, in place of the notes that it contradicts.")] = None,
+    edit: Annotated[Ids, _ids("Open it in your editor first.")] = None,
     one_liner: Annotated[
         str, typer.Option("--reword", metavar="RULE", help="New wording for the one note named.")
     ] = "",
@@ -47,98 +45,99 @@ def inbox(
     as_json: AsJson = False,
 ) -> None:
     """Review what was learned and what waits. In a terminal it asks about each note."""
-    store = Store(Place())
+    store = Store(open_place())
     if by_matrix:
         return _by_matrix(store)
-    wanted: dict[Decision, Ids] = {
+    wanted: dict[Review, Ids] = {
         "block": block,
+        "replace": replace,
         "publish": publish,
         "keep": keep,
         "reject": reject,
     }
-    decisions = [
-        (store.get(name).id, decision) for decision, names in wanted.items() for name in names or ()
+    reviews = [
+        (store.get(name).id, review) for review, names in wanted.items() for name in names or ()
     ]
-    if one_liner and len(decisions) != 1:
+    if one_liner and len(reviews) != 1:
         raise LingxiError("--reword goes with exactly one --publish, --keep or --block.")
-    if decisions or edit:
-        if agents.called_by_agent():
-            agents.require_review(store.place, [name for name, _ in decisions] + (edit or []))
-        if one_liner:
-            reword(store, decisions[0][0], one_liner)
-        done = [f"Saved {edit_in_editor(store, store.get(name)).id}." for name in edit or ()]
-        done += [f"Reworded: {one_liner}"] * bool(one_liner)
-        done += [decide(store, name, decision, quote=quote) for name, decision in decisions]
-        return dump(done) if as_json else say(*done)
+    if not reviews and not edit:
+        return _list(store, as_json)
+    if agents.called_by_agent():
+        agents.require_review(store.place, [name for name, _ in reviews] + (edit or []))
+    if one_liner:
+        reword(store, reviews[0][0], one_liner)
+    done = [f"Saved {edit_in_editor(store, store.get(name)).id}." for name in edit or ()]
+    if one_liner:
+        done.append(f"Reworded: {one_liner}")
+    done += [decide(store, name, review, quote=quote) for name, review in reviews]
+    return dump(done) if as_json else say(*done)
+
+
+def _list(store: Store, as_json: bool) -> None:
     waiting = items(store)
     if as_json:
         return dump([item.public(store) for item in waiting])
+    if not waiting:
+        return say("The inbox is empty.")
     asks = sys.stdin.isatty() and not agents.called_by_agent()
     for item in waiting:
+        item.note = store.get(item.note.id)
+        if item.note.state.is_retired:  # an earlier answer has replaced it
+            continue
         _show(store, item)
         if asks:
             _ask(store, item)
-    if waiting and not asks:
-        say(
-            "Decide with: lingxi inbox --publish ID, --keep ID, --reject ID, --block ID or --edit ID"
-        )
-    return None if waiting else say("The inbox is empty.")
+    if not asks:
+        flags = "--publish ID, --keep ID, --reject ID, --block ID, --replace ID or --edit ID"
+        say(f"Decide with: lingxi inbox {flags}")
+    return None
 
 
 def _by_matrix(store: Store) -> None:
     settings, questions = config.load(store.place), Questions(store.place)
     if not matrix.is_set_up(settings):
-        raise LingxiError(
-            "Matrix is not set up. Set MATRIX_HOMESERVER_URL, MATRIX_USER_ID and MATRIX_DEFAULT_ROOM."
-        )
+        variables = "MATRIX_HOMESERVER_URL, MATRIX_USER_ID and MATRIX_DEFAULT_ROOM"
+        raise LingxiError(f"Matrix is not set up. Set {variables}.")
     asyncio.run(matrix.exchange(settings, questions))
     store.refresh()
     asked = confirmations.open_questions(store)
     asyncio.run(matrix.exchange(settings, questions))
-    later = (
-        " Replies are taken in by the next pass of the worker, or by running this again."
-        * bool(asked)
-    )
-    say(f"{count(len(asked), 'note')} waiting in the Matrix room.{later}")
+    told = f"{count(len(asked), 'note')} waiting in the Matrix room."
+    if asked:
+        told += " Replies are taken in by the next pass of the worker, or by running this again."
+    say(told)
 
 
 def _show(store: Store, item: Item) -> None:
     note = item.note
-    say(
-        f"{note.id} ({f'active, {note.scope}' if note.active else 'not active'})",
-        f"  Rule:     {note.one_liner}",
-    )
+    say(f"{note.id} ({note.state}, {note.scope})", f"  Rule:     {note.one_liner}")
     say(*(f'  Quote:    "{quote}"' for quote in note.evidence))
-    say(
-        *(
-            f"  Replaces: {old.one_liner}"
-            for old in map(store.notes.get, note.supersedes[:1])
-            if old
-        )
-    )
+    for old in filter(None, map(store.notes.get, note.supersedes)):
+        if old.active or old.id == note.supersedes[0]:
+            say(f"  Replaces: {old.one_liner}")
     if note.check:
-        today = matches_today(store.place, note)
         check = ", ".join(f"{key}: {value}" for key, value in note.check.items())
-        say(
-            f"  Check:    {check}"
-            + (f" (matches {count(today, 'line')} today)" if today is not None else "")
-        )
+        if (today := matches_today(store.place, note)) is not None:
+            check += f" (matches {count(today, 'line')} today)"
+        say(f"  Check:    {check}")
     say(f"  Why here: {item.reason}", "")
 
 
 def _ask(store: Store, item: Item) -> None:
-    choices: dict[str, Decision] = {"p": "publish", "k": "keep", "r": "reject"}
-    question = f"[p]ublish, [k]eep {'as it is' if item.note.tracked else 'local'}, [e]dit, [r]eject, [s]kip"
-    if item.note.check.get("forbid") and item.note.check.get("mode") != "block":
+    note = item.note
+    choices: dict[str, Review] = {"p": "publish", "k": "keep", "r": "reject"}
+    kept = "as it is" if note.tracked else "local"
+    question = f"[p]ublish, [k]eep {kept}, [e]dit, [r]eject, [s]kip"
+    if note.check.get("forbid") and not note.blocks:
         choices["b"], question = "block", f"{question}, keep and [b]lock"
+    if contested(store, note):
+        choices["o"], question = "replace", f"{question}, replace the [o]ther"
     while (answer := typer.prompt(question, "s")[:1].lower()) != "s":
         if answer == "e":
-            _show(store, Item(edit_in_editor(store, store.get(item.note.id)), item.reason))
+            _show(store, Item(edit_in_editor(store, store.get(note.id)), item.reason))
         elif answer in choices:
-            quote = (
-                answer != "p"
-                or not item.note.evidence
-                or confirm("Publish your quote with it?", False)
-            )
-            return say(decide(store, item.note.id, choices[answer], quote=quote), "")
+            quote = True
+            if answer == "p" and note.evidence:
+                quote = confirm("Publish your quote with it?", False)
+            return say(decide(store, note.id, choices[answer], quote=quote), "")
     return say("")

@@ -19,6 +19,7 @@ from lingxi_hooks.llm.model import who_pays
 from lingxi_hooks.memory.store import Store
 from lingxi_hooks.memory.writer import prepare_tree
 from lingxi_hooks.place import Place
+from lingxi_hooks.state.opening import open_place
 
 if TYPE_CHECKING:  # a type checker cannot follow choices that come from the registry
     HostName = str
@@ -43,7 +44,7 @@ def install(
     ] = None,
 ) -> None:
     """Register the hooks, the skills and the MCP server. Safe to repeat."""
-    place = Place()
+    place = open_place()
     if not user and place.root == os.path.realpath(Path.home()):
         raise LingxiError(
             "This is your home folder. Run it in a repository, or use `lingxi install --user`."
@@ -105,7 +106,7 @@ def _second_look_cost() -> str:
 @app.command()
 def uninstall(host: OnlyHost = None, user: User = False) -> None:
     """Remove what `install` registered. The notes stay."""
-    place = Place()
+    place = open_place()
     for registration in _planned(place, host, user, wanted=False):
         registration.save()
         if registration.changes:

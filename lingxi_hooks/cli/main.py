@@ -3,7 +3,6 @@
 import errno
 import sqlite3
 import sys
-import traceback
 from collections.abc import Callable
 from contextlib import suppress
 from functools import cache
@@ -25,15 +24,17 @@ from lingxi_hooks.cli import (
     notes,
     portrait,
     recall,
+    remember,
     status,
     workflow,
 )
 from lingxi_hooks.cli.output import say, warn
 from lingxi_hooks.errors import LingxiError
 from lingxi_hooks.hosts.launcher import write_launchers
+from lingxi_hooks.memory.cache import discard_index
 from lingxi_hooks.place import Place, user_home
-from lingxi_hooks.search.index import discard_index
 from lingxi_hooks.secrets import scrub
+from lingxi_hooks.state.logs import Failure
 
 app = typer.Typer(
     no_args_is_help=True,
@@ -46,6 +47,7 @@ for _module in (
     install,
     doctor,
     status,
+    remember,
     notes,
     history,
     recall,
@@ -117,16 +119,16 @@ def _explain(error: Exception) -> str:
             advice = "Make it writable. In an agent's sandbox, use the lingxi MCP tools instead."
         elif error.errno in (errno.ENOSPC, errno.EDQUOT):
             advice = "Free some space and try again."
-        return (
-            f"{error.strerror or error}{f': {error.filename}' if error.filename else ''}. {advice}"
-        )
+        path = f": {error.filename}" if error.filename else ""
+        return f"{error.strerror or error}{path}. {advice}"
     with suppress(OSError):
         if isinstance(error, sqlite3.DatabaseError):
             discard_index(Place())
             return f"The index was damaged ({error}) and has been discarded. Run the command again."
-        trace = "".join(traceback.format_tb(error.__traceback__)[-4:])
-        Place().log("errors", where="command", error=scrub(repr(error))[:500], trace=trace)
-    return f"Unexpected failure: {error!r}. `lingxi status --json` has the details; please report them."
+        failure = Failure.of("command", error)
+        failure.replace(error=scrub(failure.error)).log(Place())
+    advice = "`lingxi status --json` has the details; please report them."
+    return f"Unexpected failure: {error!r}. {advice}"
 
 
 def main() -> None:

@@ -8,7 +8,7 @@ import typer
 from lingxi_hooks.cli.output import say
 from lingxi_hooks.files import write_text
 from lingxi_hooks.memory.store import Store
-from lingxi_hooks.place import Place
+from lingxi_hooks.state.opening import open_place
 
 app = typer.Typer()
 
@@ -25,5 +25,5 @@ def portrait(
     """Write one self-contained HTML page of how you and your team decide."""
     from lingxi_hooks.review.portrait.page import render
 
-    write_text(output, render(Store(Place()), personal=personal))
+    write_text(output, render(Store(open_place()), personal=personal))
     say(f"Wrote {output}. It holds your quotes and local notes, so look before you share it.")

@@ -6,14 +6,14 @@ import typer
 
 from lingxi_hooks.cli.output import AsJson, dump, say, when
 from lingxi_hooks.deliver import second_look
-from lingxi_hooks.files import read_log
 from lingxi_hooks.hosts import HOSTS
 from lingxi_hooks.memory.store import Store
-from lingxi_hooks.place import Place
 from lingxi_hooks.search import intents, rank
 from lingxi_hooks.search.intents import Intent, describe
 from lingxi_hooks.search.rank import Match
 from lingxi_hooks.search.turn import is_chatter
+from lingxi_hooks.state.logs import Delivery
+from lingxi_hooks.state.opening import open_place
 
 app = typer.Typer()
 _MOMENTS = {"PreToolUse": "(at a tool call)", "UserPromptSubmit": "(the second look)"}
@@ -38,7 +38,7 @@ def recall(
     as_json: AsJson = False,
 ) -> None:
     """Show the notes that a request calls for."""
-    store, text = Store(Place()), " ".join(query)
+    store, text = Store(open_place()), " ".join(query)
     index, recipients = store.index, (recipient.lower(),) if recipient else HOSTS
     matches = (
         rank.rank(index, text, store.place.root, recipients, previous)
@@ -81,9 +81,8 @@ def _explain(
     if as_json:
         return dump(rows + picked)
     for row in rows:
-        say(
-            f"{row['id']}  {row['score']:.2f}  {'chosen' if row['chosen'] else 'not chosen'}: {row['one_liner']}"
-        )
+        chosen_or_not = "chosen" if row["chosen"] else "not chosen"
+        say(f"{row['id']}  {row['score']:.2f}  {chosen_or_not}: {row['one_liner']}")
         say(f"    shared words: {', '.join(row['words']) or 'none'}")
         say(
             "    "
@@ -98,8 +97,8 @@ def why(
     last: Annotated[int, typer.Option(min=1, help="How many turns.")] = 5, as_json: AsJson = False
 ) -> None:
     """Show what the last turns were given, and the reason."""
-    store = Store(Place())
-    turns = read_log(store.place.at("deliveries.jsonl"))[-last:]
+    store = Store(open_place())
+    turns = [delivery.to_json(defaults=True) for delivery in Delivery.read(store.place)[-last:]]
     for given in (given for turn in turns for given in turn["given"]):
         note = store.notes.get(given["id"])
         given["one_liner"] = note.one_liner if note else "(no longer there)"
@@ -111,9 +110,8 @@ def why(
         for given in turn["given"]:
             say(f"  {given['id']}  {given['one_liner']}", f"    {given['reason']}")
         if turn["withheld"]:
-            say(
-                f"  known to that agent already, or too long for the brief: {', '.join(turn['withheld'])}"
-            )
+            withheld = ", ".join(turn["withheld"])
+            say(f"  known to that agent already, or too long for the brief: {withheld}")
         elif not turn["given"]:
             say("  nothing: no note scored high enough")
     return None if turns else say("No turn has been seen yet. `lingxi doctor` checks the hooks.")

@@ -16,11 +16,11 @@ from lingxi_hooks.hosts import HOSTS
 from lingxi_hooks.learn import agents
 from lingxi_hooks.memory.payload import Scope, validate
 from lingxi_hooks.memory.store import Store
-from lingxi_hooks.place import Place
 from lingxi_hooks.review import elicitation, inbox, matrix, waiting
-from lingxi_hooks.review.questions import Questions, choice, earlier_decision, standing_answers
+from lingxi_hooks.review.questions import Questions, choice, earlier_decision, valid_answers
 from lingxi_hooks.search import intents, rank
 from lingxi_hooks.secrets import scrub, scrub_all
+from lingxi_hooks.state.opening import is_paused, open_place
 from lingxi_hooks.workflow import init, vet
 from lingxi_hooks.workflow.task import save as save_task
 from lingxi_hooks.workflow.task import shortlist
@@ -64,8 +64,8 @@ def _tool(
 
 
 def _store() -> Store:
-    place = Place()
-    if place.paused:
+    place = open_place()
+    if is_paused(place):
         raise LingxiError("The user has paused lingxi. Go on without the memory.")
     return Store(place)
 
@@ -75,7 +75,7 @@ def _recipients(named: str | None, ctx: Context[Any, Any]) -> tuple[str, ...]:
     client = ctx.session.client_params.client_info.name.lower() if ctx.session.client_params else ""
     name = (
         named
-        or config.load(Place()).recipient
+        or config.load(open_place()).recipient
         or next((host for host in HOSTS if host in client), client)
     )
     return (name.lower(),)
@@ -83,10 +83,10 @@ def _recipients(named: str | None, ctx: Context[Any, Any]) -> tuple[str, ...]:
 
 @_tool(_ADDS)
 async def write(payloads: list[dict[str, Any]]) -> Any:
-    """Store rules in the repository's memory. Each payload needs scene, choice, one_liner and source
-    ("remember"), and should have evidence (the user's exact words; without them it waits in the inbox) and
-    about 14 examples (requests where the rule applies). The reply lists near neighbours: to merge with or
-    supersede one, send the payload again with action and target."""
+    """Store rules in the repository's memory. Each payload needs scene, choice, one_liner and
+    source ("remember"), and should have evidence (the user's exact words; without them it waits in
+    the inbox) and about 14 examples (requests where the rule applies). The reply lists near
+    neighbours: to merge with or supersede one, send the payload again with action and target."""
     return agents.write(_store(), validate(payloads), by_agent=True)
 
 
@@ -97,14 +97,15 @@ async def recall_taste(
     recipient: str | None = None,
     scope: Scope | Literal["all"] | None = None,
 ) -> Any:
-    """Find how the user decided similar things: rules from the memory, and their earlier answers. Judge which
-    apply. `recipient` is the agent to recall for; `scope` keeps to one part of the memory."""
+    """Find how the user decided similar things: rules from the memory, and their earlier answers.
+    Judge which apply. `recipient` is the agent to recall for; `scope` keeps to one part of the
+    memory."""
     store = _store()
     matches = rank.rank(store.index, question, store.place.root, _recipients(recipient, ctx))
     chosen = intents.choose(
         [match for match in matches if scope in (None, "all", match.rule.scope)], "task"
     )
-    answers = standing_answers(store, question, 0.3) if scope in (None, "all", "local") else []
+    answers = valid_answers(store, question, 0.3) if scope in (None, "all", "local") else []
     return {
         "notes": [intents.describe(match.rule) for match in chosen[:5]],
         "earlier_answers": answers,
@@ -115,8 +116,8 @@ async def recall_taste(
 async def record_taste(
     question: str, answer: str, recipient: str | None = None, tags: list[str] | None = None
 ) -> Any:
-    """Keep a lasting decision of the user's. Give `answer` in their exact words; otherwise it waits in their
-    inbox. With `recipient`, only that agent is told of it."""
+    """Keep a lasting decision of the user's. Give `answer` in their exact words; otherwise it waits
+    in their inbox. With `recipient`, only that agent is told of it."""
     return agents.write(
         _store(), [choice(question, answer, recipients=recipient, tags=tags)], by_agent=True
     )[0]
@@ -131,7 +132,7 @@ async def record_taste(
 )
 async def get_coaching_brief(recipient: str) -> Any:
     index, names = _store().index, (recipient.lower(),)
-    rules = [rule for rule in index.rules("1") if rule.is_for(names)]
+    rules = [rule for rule in index.live() if rule.is_for(names)]
     rules.sort(key=lambda rule: (not rule.always, not rule.recipients, -rule.confidence, rule.id))
     kept = brief.fit(rules[:20], 3 * brief.BRIEF_BYTES)
     return {"brief": brief.render(kept), "more_notes": len(rules) - len(kept)}
@@ -146,8 +147,8 @@ async def ask_operator(
     tags: list[str] | None = None,
     ask_anyway: bool = False,
 ) -> Any:
-    """Ask the user for a decision, and wait up to five minutes. If they have decided this before, that is
-    returned instead; set `ask_anyway` only if it does not settle the question."""
+    """Ask the user for a decision, and wait up to five minutes. If they have decided this before,
+    that is returned instead; set `ask_anyway` only if it does not settle the question."""
     store = _store()
     questions = Questions(store.place)
     if resumed := elicitation.resumed(ctx):
@@ -169,7 +170,8 @@ async def ask_operator(
 
 @_tool(_READS)
 async def init_drafts() -> Any:
-    """For the init skill: draft rules from rule files and past conversations, and questions to ask."""
+    """For the init skill: draft rules from rule files and past conversations, and questions to
+    ask."""
     return init.material(_store())
 
 
@@ -187,7 +189,8 @@ async def task_write(task: dict[str, Any]) -> Any:
 
 @_tool(_READS, "vet")
 async def vet_task(task: str | int = "", judgment: dict[str, Any] | None = None) -> Any:
-    """For the vet skill: a task's gaps, the notes that it ignores, and the verdict. `task` is its number."""
+    """For the vet skill: a task's gaps, the notes that it ignores, and the verdict. `task` is its
+    number."""
     return vet.vet(_store(), str(task), judgment)
 
 
@@ -200,10 +203,10 @@ async def list_inbox() -> Any:
 
 @_tool(_NEEDS_APPROVAL)
 async def inbox_decide(
-    id: str, decision: inbox.Decision, quote: bool = True, one_liner: str = ""
+    id: str, decision: inbox.Review, quote: bool = True, one_liner: str = ""
 ) -> Any:
-    """For the inbox skill: carry out what the user decided about one note. `quote` false leaves their words
-    out of a published note; `one_liner` is their new wording, if they gave one."""
+    """For the inbox skill: carry out what the user decided about one note. `quote` false leaves
+    their words out of a published note; `one_liner` is their new wording, if they gave one."""
     store = _store()
     agents.require_review(store.place, [id])
     if one_liner:

@@ -14,7 +14,7 @@ from lingxi_hooks.exchange.sources import Found
 from lingxi_hooks.learn import agents
 from lingxi_hooks.memory.note import ONE_LINER_BYTES, Note
 from lingxi_hooks.memory.store import Store
-from lingxi_hooks.place import Place
+from lingxi_hooks.state.opening import open_place
 from lingxi_hooks.text import one_line
 from lingxi_hooks.workflow import init, task, vet
 
@@ -31,7 +31,7 @@ def start_memory(
     ] = False,
 ) -> None:
     """Draft first notes from rule files, past conversations and a few questions. Needs no model."""
-    store = Store(Place())
+    store = Store(open_place())
     if as_json:
         return dump(init.material(store))
     if agents.called_by_agent():
@@ -98,7 +98,7 @@ def plan_task(
     """List the notes that may shape a task, or store the task."""
     if schema:
         return dump(task.Task.model_json_schema())
-    store = Store(Place())
+    store = Store(open_place())
     if write:
         return dump(task.save(store, read_json(write), by_agent=agents.called_by_agent()))
     if not request:
@@ -130,7 +130,7 @@ def vet_task(
     as_json: AsJson = False,
 ) -> None:
     """Challenge a task before work starts."""
-    report = vet.vet(Store(Place()), name, read_json(judgment) if judgment else None)
+    report = vet.vet(Store(open_place()), name, read_json(judgment) if judgment else None)
     if as_json:
         return dump(report)
     say(f"{report['task']}: {report['verdict']}")

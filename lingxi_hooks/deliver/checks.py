@@ -39,40 +39,24 @@ class Checker:
         hits = self.on_command(action.command)
         for edit in action.edits:
             path = self.place.relative(action.absolute(edit.path))
-            if path and self.index.meta.get("edit_checks"):
+            if path and self.index.summary.edit_checks:
                 content = self._content(action.absolute(edit.source))
                 hits += self.on_lines(path, _added(edit, content))
         return hits
 
     def on_command(self, command: str, target: str = "command") -> list[Hit]:
-        checks = self._likely(target, command.replace("\\\n", " "))
+        checks = self.index.likely_checks(target, command.replace("\\\n", " "))
         return self._try(checks, "", pieces(target, command)) if checks else []
 
     def on_lines(self, path: str, lines: list[str]) -> list[Hit]:
         if path.startswith(".lingxi/"):
             return []
-        checks = self._likely("edit", "\n".join(lines))
+        checks = self.index.likely_checks("edit", "\n".join(lines))
         if not checks:
             return []
         covered = self.index.covering(path)
         applying = [check for check in checks if not check[0].paths or check[0].row in covered]
         return self._try(applying, path, lines)
-
-    def _likely(self, target: str, text: str) -> list[tuple[Rule, str, str, list[str]]]:
-        """The checks that could match. Compiling them all would take longer than the rest."""
-        if not text:
-            return []
-        found: dict[int, tuple[str, str, list[str]]] = {}
-        query = (
-            "SELECT row, pattern, mode, literal FROM checks WHERE target = ? AND instr(?, literal)"
-        )
-        lowered = text.lower().encode(errors="replace").decode()
-        for row, pattern, mode, literal in self.index.db.execute(query, (target, lowered)):
-            _, _, literals = found.setdefault(row, (pattern, mode, []))
-            literals.append(literal)
-        if not found:
-            return []
-        return [(rule, *found[rule.row]) for rule in self.index.among("row", found)]
 
     def _try(
         self, checks: list[tuple[Rule, str, str, list[str]]], path: str, texts: list[str]

@@ -8,9 +8,11 @@ from lingxi_hooks import config
 from lingxi_hooks.hosts.conversation import clip
 from lingxi_hooks.llm import model
 from lingxi_hooks.llm.budget import Budget
+from lingxi_hooks.llm.protocol import ModelError
 from lingxi_hooks.place import Place
 from lingxi_hooks.redact import redact
 from lingxi_hooks.search.index import Rule
+from lingxi_hooks.state.activity import Activity
 
 _SECONDS = 30
 _REQUEST_CHARACTERS = 3000
@@ -45,7 +47,7 @@ def pick(
         "notes": [_shown(number, rule, given) for number, rule in rules.items()],
     }
     system = (files(__package__) / "second_look.txt").read_text("utf-8").strip()
-    budget = Budget(place.home, "second look", 1, settings.second_look_per_day)
+    budget = Budget(place, "second look", 1, settings.second_look_per_day)
     asker = model.Model(model.backend_for(settings, host), budget)
     picks = asker.ask(model.request("second_look", system, data, Picks), Picks).picks
     return [
@@ -53,3 +55,21 @@ def pick(
         for number in dict.fromkeys(picks)
         if number in rules and rules[number].id not in given
     ]
+
+
+def pick_for_the_hook(
+    place: Place, host: str, request: str, previous: str, shortlist: list[Rule], given: set[str]
+) -> list[Rule]:
+    """As `pick`, and the prompt hook learns whether it can count on the next look."""
+    has_failed = True
+    try:
+        picks = pick(place, host, request, previous, shortlist, given)
+        has_failed = False
+    except ModelError as error:
+        if error.kind != "budget":
+            raise
+        picks = []
+    finally:
+        with Activity.changing(place) as activity:
+            activity.second_look_failed = has_failed
+    return picks

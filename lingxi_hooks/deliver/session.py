@@ -5,73 +5,95 @@ from __future__ import annotations
 import time
 
 from lingxi_hooks.deliver import brief
-from lingxi_hooks.deliver.moment import Context
-from lingxi_hooks.deliver.record import Ledger
+from lingxi_hooks.deliver.moment import Moment, Offer
 from lingxi_hooks.errors import LingxiError
-from lingxi_hooks.files import write_state
-from lingxi_hooks.search.index import Rule
-from lingxi_hooks.state import activity, news, queue
+from lingxi_hooks.posix import detach
+from lingxi_hooks.state.activity import Activity
+from lingxi_hooks.state.conversation import ConversationRecord
+from lingxi_hooks.state.queue import RememberRequest
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
 _CURRENT_WORK = 5
+_START_BYTES = 3 * brief.BRIEF_BYTES
+_QUOTED_CHARACTERS = 100
 
 
-def start(context: Context) -> dict[str, Any]:
-    event, place = context.event, context.place
-    source, standing = event.source, _standing(context)
-    with context.ledger() as ledger:
-        work = _current_work(context, ledger) if source == "compact" else []
-        if source in ("compact", "clear"):
-            ledger.reset()
-        ledger.facts |= {"started": True, "ended": False, "transcript": event.transcript}
-        text = context.deliver(ledger, standing + work, 3 * brief.BRIEF_BYTES)
-    message = ""
-    try:
-        if source != "compact":
-            message = _news(context)
-            write_state(place.at("fired", event.host), {"at": time.time()}, durable=False)
-            activity.register_checkout(place)
-            activity.wake(place, event.host, context.index.settings.get("interval_minutes", 30))
-    except (OSError, LingxiError) as error:  # the brief is still good
-        place.log("errors", where=event.name, error=str(error))
-    return event.reply(text, message)
+def start(moment: Moment) -> dict[str, Any]:
+    event, offers = moment.event, _for_every_turn(moment)
+    with moment.record() as record:
+        if event.source == "compact":
+            offers += _current_work(moment, record)
+        if event.source in ("compact", "clear"):
+            record.drop_context(event.agent)
+        record.started, record.ended, record.transcript = True, 0, event.transcript
+        text = moment.deliver(record, offers, _START_BYTES)
+    return event.reply(text, _report_in(moment) if event.source != "compact" else "")
 
 
-def start_subagent(context: Context) -> dict[str, Any]:
-    standing = _standing(context)
-    context.event.agent = context.event.agent or "subagent"
-    with context.ledger() as ledger:
-        offers = standing + _current_work(context, ledger)
-        return context.event.reply(context.deliver(ledger, offers, 3 * brief.BRIEF_BYTES))
+def start_subagent(moment: Moment) -> dict[str, Any]:
+    offers = _for_every_turn(moment)
+    moment.event.agent = moment.event.agent or "subagent"
+    with moment.record() as record:
+        offers += _current_work(moment, record)
+        return moment.event.reply(moment.deliver(record, offers, _START_BYTES))
 
 
-def end(context: Context) -> None:
-    with context.ledger() as ledger:
-        ledger.facts |= {"ended": time.time(), "transcript": context.event.transcript}
-    queue.note_work(context.place)
+def end(moment: Moment) -> None:
+    with moment.record() as record:
+        record.ended, record.transcript = time.time(), moment.event.transcript
+    with Activity.changing(moment.place) as activity:
+        activity.work_at = time.time()
 
 
-def _standing(context: Context) -> list[tuple[Rule, str]]:
-    return [
-        (rule, "it always applies") for rule in brief.standing(context.index, context.recipients)
-    ]
+def _for_every_turn(moment: Moment) -> list[Offer]:
+    rules = brief.for_every_turn(moment.index, moment.recipients)
+    return [(rule, "it always applies") for rule in rules]
 
 
-def _current_work(context: Context, ledger: Ledger) -> list[tuple[Rule, str]]:
+def _current_work(moment: Moment, record: ConversationRecord) -> list[Offer]:
     """The notes that the main agent's last turns called for."""
-    recent = ledger.current_work()
-    rules = [rule for rule in context.index.among("id", recent) if rule.is_for(context.recipients)]
-    rules = brief.fit(sorted(rules, key=lambda rule: recent.index(rule.id)), context.brief_bytes)
-    return [(rule, "it belongs to the current work") for rule in rules[:_CURRENT_WORK]]
+    recent = list(record.work)
+    rules = [rule for rule in moment.index.with_ids(recent) if rule.is_for(moment.recipients)]
+    rules.sort(key=lambda rule: recent.index(rule.id))
+    rules = brief.fit(rules, moment.index.settings.brief_bytes)[:_CURRENT_WORK]
+    return [(rule, "it belongs to the current work") for rule in rules]
 
 
-def _news(context: Context) -> str:
-    if not (unread := news.unread(context.place)):
+def _report_in(moment: Moment) -> str:
+    """Note the start, and wake the worker if it is due. Returns the news for the user."""
+    place, event = moment.place, moment.event
+    with Activity.changing(place) as activity:
+        activity.fired[event.host] = activity.checkouts[place.root] = time.time()
+        news = _news(moment, activity)
+        if event.attended:
+            activity.clear_news()
+        is_due = activity.is_worker_due(moment.index.settings.interval_minutes)
+        if wakes := is_due or bool(RememberRequest.keys(place)):
+            activity.woken_at = time.time()
+    if wakes and place.can_write:
+        try:
+            detach(place.lock("worker"), "lingxi_hooks.worker", place.root, event.host)
+        except (OSError, LingxiError) as error:  # the brief is still good
+            from lingxi_hooks.state.logs import Failure
+
+            Failure.of(event.name, error).log(place)
+    return news
+
+
+def _news(moment: Moment, activity: Activity) -> str:
+    """One line on what was learned, and how much waits."""
+    if not activity.has_news:
         return ""
-    if context.event.attended:
-        news.mark_read(context.place)
-    learned = [rule.text for rule in context.index.among("id", unread["learned"])]
-    return news.line(learned, max(unread.get("waiting", 0), context.index.meta.get("waiting", 0)))
+    parts = []
+    if learned := moment.index.with_ids(activity.learned):
+        first = learned[0].text
+        if len(first) > _QUOTED_CHARACTERS:
+            first = first[: _QUOTED_CHARACTERS - 1] + "…"
+        more = f" and {len(learned) - 1} more" if len(learned) > 1 else ""
+        parts.append(f'learned "{first}"{more}')
+    if waiting := max(activity.waiting, moment.index.summary.to_review):
+        parts.append(f"{waiting} to review with `lingxi inbox`")
+    return "lingxi: " + "; ".join(parts) if parts else ""

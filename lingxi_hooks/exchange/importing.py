@@ -9,8 +9,9 @@ from lingxi_hooks.files import read_text, write_text
 from lingxi_hooks.hosts import rulefiles
 from lingxi_hooks.learn.admission import submit
 from lingxi_hooks.learn.proposal import Proposal
-from lingxi_hooks.memory.note import INFERRED_THRICE, Note
+from lingxi_hooks.memory.note import Note
 from lingxi_hooks.memory.payload import Payload
+from lingxi_hooks.memory.states import State
 from lingxi_hooks.memory.store import Store
 from lingxi_hooks.secrets import scrub
 from lingxi_hooks.state.overlay import Overlay
@@ -39,42 +40,28 @@ def new_ones(store: Store, found: list[Found]) -> list[Found]:
 
 
 def save(store: Store, found: list[Found], scope: str | None, source: str = "import") -> list[Note]:
-    proposals = []
-    for entry in (entry for entry in found if not entry.original):
-        fields = {name: getattr(entry.note, name) for name in _CARRIED}
-        wanted = scope or entry.note.scope or "project"
-        proposals.append(
-            Proposal(
-                Payload.of_words(entry.note.one_liner, source=source, scope=wanted, **fields),
-                "user",
-            )
-        )
+    proposals = [_proposal(entry, scope, source) for entry in found if not entry.original]
     stored = [outcome.note for outcome in submit(store, proposals) if outcome.action == "created"]
     with store.writing() as writer:
         for entry in new_ones(store, [entry for entry in found if entry.original]):
-            note = replace(
-                entry.note,
-                id="" if entry.note.id in store.notes else entry.note.id,
-                overlay=Overlay(),
-            )
-            stored.append(
-                writer.add(
-                    note,
-                    scope or note.scope or "project",
-                    f"from {entry.path.name}",
-                    entry.original,
-                )
-            )
-            store.notes[stored[-1].id] = stored[-1]
+            note = replace(entry.note, overlay=Overlay())
+            if note.id in store.notes:
+                note.id = ""
+            wanted = scope or note.scope or "project"
+            stored.append(writer.add(note, wanted, f"from {entry.path.name}", entry.original))
         for note in stored:
-            unsure = note.scope == "inbox" or note.confidence <= INFERRED_THRICE
-            review = (
-                "imported, but not delivered until you confirm it"
-                if unsure and note.status == "active"
-                else ""
-            )
+            review = ""
+            if note.state in (State.WAITING, State.UNSURE):
+                review = "imported, but not delivered until you confirm it"
             writer.annotate(note, imported=wording(note.one_liner), review=review)
-    return stored
+    return [store.notes.get(note.id, note) for note in stored]
+
+
+def _proposal(entry: Found, scope: str | None, source: str) -> Proposal:
+    fields = {name: getattr(entry.note, name) for name in _CARRIED}
+    wanted = scope or entry.note.scope or "project"
+    payload = Payload.of_words(entry.note.one_liner, source=source, scope=wanted, **fields)
+    return Proposal(payload, "user")
 
 
 def slimmable(store: Store, found: list[Found]) -> dict[Path, list[range]]:

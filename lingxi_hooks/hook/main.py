@@ -1,4 +1,4 @@
-"""The hook's one boundary: whatever happens inside, it prints valid output or nothing, and exits 0."""
+"""The hook's boundary: whatever happens inside, it prints valid output or nothing, and exits 0."""
 
 from __future__ import annotations
 
@@ -7,11 +7,11 @@ import os
 import sqlite3
 import sys
 
-from lingxi_hooks.deliver.moment import Context, EchoError
+from lingxi_hooks.deliver.moment import EchoError, Moment
 from lingxi_hooks.hosts import read_event
+from lingxi_hooks.memory.cache import discard_index
 from lingxi_hooks.place import Place
-from lingxi_hooks.redact import redact
-from lingxi_hooks.search.index import discard_index
+from lingxi_hooks.state.opening import is_paused, open_place
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -28,42 +28,51 @@ _HANDLERS = {
     "PostToolUseFailure": ("tools", "after"),
     "Stop": ("tools", "stop"),
 }
+"""By event: a module of `deliver`, which is imported only then, and its function."""
 
 
 def respond(data: bytes, arguments: list[str]) -> dict[str, Any]:
     """The output for one event. `arguments` may name the host, and how the hook was registered."""
-    place, name = None, "hook"
+    cwd, name = ".", "hook"
     try:
         if len(data) > PAYLOAD_BYTES:
             raise ValueError(f"the payload is larger than {PAYLOAD_BYTES:,} bytes")
         event = read_event(json.loads(data.decode("utf-8-sig", "replace")), arguments)
         if event.name not in _HANDLERS or event.is_internal or os.environ.get("LINGXI_INTERNAL"):
             return {}
-        place, name = Place(event.cwd), event.name
+        cwd, name = event.cwd, event.name
+        place = open_place(cwd)
         try:
-            return _handle(Context(event, place, arguments))
+            return _handle(Moment(event, place, arguments))
         except sqlite3.DatabaseError:
             discard_index(place)
-            return _handle(Context(event, place, arguments))
+            return _handle(Moment(event, place, arguments))
     except EchoError:
         return {}
     except Exception as error:
-        place = place or Place()
-        if os.path.isdir(place.state):
-            place.log(
-                "errors", where=name, error=redact(f"{type(error).__name__}: {error}"[:2000])[:500]
-            )
+        _log(error, name, cwd)
         return {}
 
 
-def _handle(context: Context) -> dict[str, Any]:
-    if context.place.paused:
-        with context.ledger() as ledger:
-            ledger.facts |= {"private": True, "transcript": context.event.transcript}
+def _handle(moment: Moment) -> dict[str, Any]:
+    if is_paused(moment.place):
+        with moment.record() as record:
+            record.private, record.transcript = True, moment.event.transcript
         return {}
-    module, function = _HANDLERS[context.event.name]
+    module, function = _HANDLERS[moment.event.name]
     handler = getattr(__import__(f"lingxi_hooks.deliver.{module}", fromlist=[function]), function)
-    return handler(context) or {}
+    return handler(moment) or {}
+
+
+def _log(error: Exception, where: str, cwd: str) -> None:
+    from lingxi_hooks.state.logs import Failure
+
+    try:
+        place = Place(cwd)
+    except (OSError, ValueError):
+        place = Place()
+    if os.path.isdir(place.state):
+        Failure.of(where, error).log(place)
 
 
 def main(arguments: list[str]) -> None:

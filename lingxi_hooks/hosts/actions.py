@@ -4,6 +4,11 @@ from __future__ import annotations
 
 import os
 
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+EDIT_TOOLS = ("Edit", "MultiEdit", "Write", "NotebookEdit")
 _MOST_WORDS = 60
 _PUNCTUATION = str.maketrans(dict.fromkeys("\"'`;|&<>()=", " "))
 _PATCH_START = "*** Begin Patch"
@@ -54,6 +59,27 @@ class Action:
         named = [word for word in words[:_MOST_WORDS] if os.path.isfile(self.absolute(word))]
         paths = [*self.read, *(edit.path for edit in self.edits), *named]
         return [self.absolute(path) for path in dict.fromkeys(paths) if path]
+
+
+def target(tool_input: dict[str, Any]) -> str:
+    """The file that a tool reads or edits."""
+    return str(tool_input.get("file_path") or tool_input.get("notebook_path") or "")
+
+
+def file_action(cwd: str, tool: str, given: dict[str, Any]) -> Action:
+    """`Read`, or one of the edit tools."""
+    path = target(given)
+    if tool == "Read":
+        return Action(cwd, read=[path])
+    if tool == "Write":
+        return Action(cwd, edits=[Edit(path, None, given.get("content", ""))])
+    edits = []
+    for part in given.get("edits") or [given]:
+        old = part.get("old_string") or None
+        new = part.get("new_string") or part.get("new_source", "")
+        everywhere = bool(part.get("replace_all"))
+        edits.append(Edit(path, old, new, in_place=True, everywhere=everywhere))
+    return Action(cwd, edits=edits)
 
 
 def shell_action(cwd: str, command: str) -> Action:

@@ -71,14 +71,16 @@ class Event:
 
     def action(self) -> Action:
         """What the tool call does. These tools are common, and a host adds its own."""
-        from lingxi_hooks.hosts.actions import Action, patch_edits, shell_action
+        from lingxi_hooks.hosts import actions
 
         command = str(self.tool_input.get("command", ""))
         if self.tool == "Bash":
-            return shell_action(self.cwd, command)
+            return actions.shell_action(self.cwd, command)
         if self.tool == "apply_patch":
-            return Action(self.cwd, edits=patch_edits(command))
-        return Action(self.cwd)
+            return actions.Action(self.cwd, edits=actions.patch_edits(command))
+        if self.tool in ("Read", *actions.EDIT_TOOLS):
+            return actions.file_action(self.cwd, self.tool, self.tool_input)
+        return actions.Action(self.cwd)
 
     def answers(self) -> list[str]:
         """The user's answers to the agent's questions, if this event brings any."""

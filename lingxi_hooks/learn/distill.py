@@ -1,15 +1,14 @@
 """One conversation, from its turns to notes.
 
-Each model answer is saved before the next step, and the last step can be repeated, so a job that is killed
-or runs out of budget goes on where it stopped: nothing is lost, paid for twice, or stored twice.
+Each answer is saved before the next step, and the last step can be repeated. So a job that is
+killed, or runs out of budget, goes on where it stopped. Nothing is paid for or stored twice.
 """
 
 import time
-from pathlib import Path
 
-from pydantic import BaseModel
+from pydantic import BaseModel, ValidationError
 
-from lingxi_hooks.files import read_state, remove, write_state
+from lingxi_hooks.errors import DamagedError
 from lingxi_hooks.hosts.conversation import Turn
 from lingxi_hooks.learn import adjudicate, extract, repeats
 from lingxi_hooks.learn.admission import submit
@@ -18,10 +17,13 @@ from lingxi_hooks.learn.govern import govern
 from lingxi_hooks.learn.proposal import Outcome, Proposal
 from lingxi_hooks.llm.model import Model
 from lingxi_hooks.memory import lifecycle
+from lingxi_hooks.memory.note import Note
 from lingxi_hooks.memory.payload import Payload
 from lingxi_hooks.memory.store import Store
 from lingxi_hooks.place import digest
-from lingxi_hooks.secrets import scrub_all
+from lingxi_hooks.secrets import scrub, scrub_all
+from lingxi_hooks.state.logs import Distilled
+from lingxi_hooks.state.queue import Checkpoint
 
 
 class Passed(BaseModel):
@@ -30,24 +32,22 @@ class Passed(BaseModel):
     governed: bool = False
 
 
-class Checkpoint(BaseModel):
-    read: list[str] = []
-    """The ids of the turns that extraction has seen."""
-    findings: list[Finding] = []
-    passed: list[Passed] = []
-    retracted: list[str] = []
-    """The ids of notes from this conversation that the human took back."""
-
-
 class Job:
     def __init__(self, store: Store, conversation: str) -> None:
         self.store = store
         self.conversation = conversation
-        self._path = Path(store.place.at("queue", "jobs", digest(conversation) + ".json"))
-        self.state = Checkpoint.model_validate(read_state(self._path))
+        self._key = digest(conversation)
+        checkpoint = Checkpoint.read(store.place, self._key)
+        self.read_turns, self._retracted = checkpoint.read_turns, checkpoint.retracted
+        try:
+            self._findings = list(map(Finding.model_validate, checkpoint.findings))
+            self._passed = list(map(Passed.model_validate, checkpoint.passed))
+        except ValidationError as error:
+            path = Checkpoint.location(store.place, self._key)
+            raise DamagedError(path, error.errors()[0]["msg"]) from None
 
     def unsent(self, turns: list[Turn]) -> list[list[Turn]]:
-        read = set(self.state.read)
+        read = set(self.read_turns)
         return list(extract.parts([turn for turn in turns if turn.id not in read]))
 
     def earlier(self) -> dict[str, str]:
@@ -56,110 +56,122 @@ class Job:
             note.id: note.one_liner
             for note in self.store.notes.values()
             if note.overlay.conversations == [note.overlay.origin] == [self.conversation]
-            and note.status == "active"
-            and not note.tracked
+            and _can_be_taken_back(note)
         }
-        pending = [*self.state.findings, *(passed.finding for passed in self.state.passed)]
+        pending = [*self._findings, *(passed.finding for passed in self._passed)]
         return stored | {_key(finding): f"{finding.scene}: {finding.choice}" for finding in pending}
 
     def run(self, asker: Model, turns: list[Turn], autonomy: str) -> list[Outcome]:
-        state = self.state
         for part in self.unsent(turns):
             self._extract(asker, part)
-        while state.findings:
-            batch = state.findings[: adjudicate.BATCH]
-            for finding, result in zip(batch, adjudicate.adjudicate(asker, batch), strict=True):
-                if isinstance(result, Payload):
-                    state.passed.append(Passed(finding=finding, payload=result))
-                else:
-                    self._journal("skipped", finding.choice, result)
-            del state.findings[: len(batch)]
-            self._save()
+        while self._findings:
+            self._adjudicate(asker)
         self._retract()
-        while ungoverned := [passed for passed in state.passed if not passed.governed][
-            : adjudicate.BATCH
-        ]:
-            govern(asker, self.store, [passed.payload for passed in ungoverned])
-            for passed in ungoverned:
-                passed.governed = True
-            self._save()
+        while not all(passed.governed for passed in self._passed):
+            self._govern(asker)
         return self._write(autonomy)
 
     def close(self) -> None:
-        remove(self._path)
+        Checkpoint.remove(self.store.place, self._key)
 
     def _extract(self, asker: Model, turns: list[Turn]) -> None:
-        state, earlier, witness = self.state, self.earlier(), Witness(turns)
+        earlier, witness = self.earlier(), Witness(turns)
         answer = asker.ask(extract.request(turns, earlier), Extraction)
         for retraction in answer.retractions:
-            if retraction.id in earlier and witness.locate(retraction.evidence) is not None:
-                state.findings = [
-                    finding for finding in state.findings if _key(finding) != retraction.id
-                ]
-                state.passed = [
-                    passed for passed in state.passed if _key(passed.finding) != retraction.id
-                ]
-                state.retracted.append(retraction.id)
-                self._journal("retracted", earlier[retraction.id], "you took it back")
+            name = retraction.id
+            if name in earlier and witness.locate(retraction.evidence) is not None:
+                self._findings = [finding for finding in self._findings if _key(finding) != name]
+                self._passed = [passed for passed in self._passed if _key(passed.finding) != name]
+                self._retracted.append(name)
+                self._log("retracted", earlier[name], "you took it back")
         for candidate in answer.candidates:
             if finding := witness.verify(candidate):
-                state.findings.append(finding)
+                self._findings.append(finding)
             else:  # its text is not kept: it may come from anywhere
-                self._journal("skipped", "", "the quote is not in what you typed")
-        state.read += [turn.id for turn in turns]
+                self._log("skipped", "", "the quote is not in what you typed")
+        self.read_turns += [turn.id for turn in turns]
+        self._save()
+
+    def _adjudicate(self, asker: Model) -> None:
+        batch = self._findings[: adjudicate.BATCH]
+        for finding, result in zip(batch, adjudicate.adjudicate(asker, batch), strict=True):
+            if isinstance(result, Payload):
+                self._passed.append(Passed(finding=finding, payload=result))
+            else:
+                self._log("skipped", finding.choice, result)
+        del self._findings[: len(batch)]
         self._save()
 
     def _retract(self) -> None:
-        if self.state.retracted:
-            with self.store.writing() as writer:
-                for note in filter(None, map(self.store.notes.get, self.state.retracted)):
-                    if note.status == "active" and not note.tracked:
-                        lifecycle.withdraw(
-                            writer, note, self.store.notes, "taken back in its conversation"
-                        )
+        if not self._retracted:
+            return
+        with self.store.writing() as writer:
+            for note in filter(None, map(self.store.notes.get, self._retracted)):
+                if _can_be_taken_back(note):
+                    lifecycle.withdraw(writer, note, "taken back in its conversation")
+
+    def _govern(self, asker: Model) -> None:
+        batch = [passed for passed in self._passed if not passed.governed][: adjudicate.BATCH]
+        govern(asker, self.store, [passed.payload for passed in batch])
+        for passed in batch:
+            passed.governed = True
+        self._save()
 
     def _write(self, autonomy: str) -> list[Outcome]:
-        if not self.state.passed:
+        if not self._passed:
             return []
         self.store.refresh()
-        proposals = []
-        self.state.passed.sort(key=lambda passed: passed.finding.said_at)
-        for passed in self.state.passed:
-            payload, finding = passed.payload, passed.finding
-            gone = payload.target and payload.target not in self.store.notes
-            if gone or (finding.asks_to_remember and payload.action == "skip_as_not_durable"):
-                payload.action, payload.target = "create", ""
-            proposal = Proposal(
-                payload, "asked" if finding.asks_to_remember else "heard", self.conversation
-            )
-            proposal.said_at, proposal.by_model = finding.said_at or time.time(), True
-            proposals.append(proposal)
+        self._passed.sort(key=lambda passed: passed.finding.said_at)
+        proposals = list(map(self._proposal, self._passed))
         outcomes = submit(self.store, proposals, autonomy)
         for outcome, proposal in zip(outcomes, proposals, strict=True):
             reason = outcome.reason or proposal.payload.durability_reason
-            self._journal(outcome.action, outcome.note.one_liner, reason, id=outcome.note.id)
-        self._record_repeats(outcomes)
+            self._log(outcome.action, outcome.note.one_liner, reason, outcome.note.id)
+        self._count_repeats(outcomes)
         return outcomes
 
-    def _record_repeats(self, outcomes: list[Outcome]) -> None:
+    def _proposal(self, passed: Passed) -> Proposal:
+        payload, finding = passed.payload, passed.finding
+        is_gone = payload.target and payload.target not in self.store.notes
+        if is_gone or (finding.asks_to_remember and payload.action == "skip_as_not_durable"):
+            payload.action, payload.target = "create", ""
+        return Proposal(
+            payload,
+            "asked" if finding.asks_to_remember else "heard",
+            self.conversation,
+            finding.said_at or time.time(),
+            by_model=True,
+        )
+
+    def _count_repeats(self, outcomes: list[Outcome]) -> None:
         with self.store.writing() as writer:
-            for outcome, passed in zip(outcomes, self.state.passed, strict=True):
-                note, finding = outcome.note, passed.finding
-                first_said_here = note.overlay.origin == self.conversation
-                if (
-                    outcome.action == "merged"
-                    and note.active
-                    and not first_said_here
-                    and not finding.asks_to_remember
-                ):
-                    repeats.record(writer, note, self.conversation, finding, passed.payload)
+            for outcome, passed in zip(outcomes, self._passed, strict=True):
+                note = writer.notes.get(outcome.note.id)
+                if not note or outcome.action != "merged" or passed.finding.asks_to_remember:
+                    continue
+                if note.active and note.overlay.origin != self.conversation:
+                    repeats.count(writer, note, self.conversation, passed.finding, passed.payload)
 
     def _save(self) -> None:
-        write_state(self._path, scrub_all(self.state.model_dump()))
+        Checkpoint(
+            read_turns=self.read_turns,
+            findings=[scrub_all(finding.model_dump()) for finding in self._findings],
+            passed=[scrub_all(passed.model_dump()) for passed in self._passed],
+            retracted=self._retracted,
+        ).save(self.store.place, self._key)
 
-    def _journal(self, outcome: str, rule: str, reason: str, **more: str) -> None:
-        record = scrub_all({"outcome": outcome, "rule": rule, "reason": reason, **more})
-        self.store.place.log("distill-journal", conversation=self.conversation, **record)
+    def _log(self, outcome: str, rule: str, reason: str, note_id: str = "") -> None:
+        Distilled(
+            conversation=self.conversation,
+            outcome=outcome,
+            id=note_id,
+            rule=scrub(rule),
+            reason=scrub(reason),
+        ).log(self.store.place)
+
+
+def _can_be_taken_back(note: Note) -> bool:
+    return not (note.state.is_retired or note.tracked or note.is_copy or note.blocks)
 
 
 def _key(finding: Finding) -> str:

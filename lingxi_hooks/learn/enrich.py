@@ -8,7 +8,6 @@ from lingxi_hooks.llm import model
 from lingxi_hooks.llm.protocol import Request
 from lingxi_hooks.memory import lifecycle
 from lingxi_hooks.memory.note import Note
-from lingxi_hooks.memory.resolve import rule_digest
 from lingxi_hooks.memory.store import Store
 from lingxi_hooks.text import one_line
 
@@ -31,7 +30,7 @@ def wanting(store: Store) -> list[Note]:
         for note in store.active()[::-1]
         if len(note.examples) < _ENOUGH
         and not note.always
-        and note.overlay.enriched != rule_digest(note)
+        and note.overlay.enriched != note.rule_digest
     ]
 
 
@@ -51,5 +50,5 @@ def run(asker: model.Model, store: Store) -> int:
                     one_line(text)[:300] for text in answers.get(note.id, [])[:20] if text.strip()
                 ]
                 note = lifecycle.extend(writer, note, "example requests", examples=examples)
-                writer.annotate(note, enriched=rule_digest(note))
-    return sum(bool(answers.get(note.id)) for note in asked)
+                writer.annotate(note, enriched=note.rule_digest)
+    return len([note for note in asked if answers.get(note.id)])

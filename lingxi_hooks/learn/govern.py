@@ -6,7 +6,8 @@ from lingxi_hooks.learn import prompts
 from lingxi_hooks.llm import model
 from lingxi_hooks.llm.protocol import ModelError
 from lingxi_hooks.memory.note import Note
-from lingxi_hooks.memory.payload import Action, Payload
+from lingxi_hooks.memory.payload import Operation, Payload
+from lingxi_hooks.memory.states import State
 from lingxi_hooks.memory.store import Store
 
 _SHOWN_WHOLE, _NEAREST = 20, 8
@@ -14,7 +15,7 @@ _SHOWN_WHOLE, _NEAREST = 20, 8
 
 class Decision(BaseModel):
     candidate: int
-    action: Action
+    action: Operation
     target: str | None = None
     reason: str = ""
 
@@ -24,11 +25,11 @@ class Governance(BaseModel):
 
 
 def govern(asker: model.Model, store: Store, payloads: list[Payload]) -> None:
-    """Set each payload's action and target. No call is made where there is nothing to compare with."""
+    """Set each payload's action and target. With nothing to compare with, no call is made."""
     notes = {
         note.id: note
         for note in neighbours(store, [payload.note() for payload in payloads])
-        if note.status != "superseded"
+        if note.state is not State.SUPERSEDED
     }
     if not notes or not payloads:
         return
@@ -50,10 +51,8 @@ def govern(asker: model.Model, store: Store, payloads: list[Payload]) -> None:
             raise ModelError(
                 "reply", f"{asker.backend.name} gave no usable decision for a candidate."
             )
-        payload.action, payload.target = (
-            decision.action,
-            (decision.target or "") if needs_target else "",
-        )
+        payload.action = decision.action
+        payload.target = decision.target if needs_target and decision.target else ""
         if decision.action == "skip_as_not_durable":
             payload.durability_reason = decision.reason
 
@@ -65,7 +64,7 @@ def describe(note: Note) -> dict[str, object]:
         "one_liner": note.one_liner[:1000],
         "when_to_load": [situation[:200] for situation in note.when_to_load[:3]],
         "paths": note.paths[:5],
-        "rejected": note.status == "archived",
+        "rejected": note.state is State.ARCHIVED,
     }
     return {key: value for key, value in shown.items() if value}
 

@@ -1,7 +1,7 @@
 """A proposed note, where it may go given who stands behind it, and what became of it."""
 
 import time
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from typing import Any, Literal
 
 from lingxi_hooks.memory.note import INFERRED_THRICE, Note
@@ -10,7 +10,7 @@ from lingxi_hooks.place import TRACKED
 from lingxi_hooks.state.overlay import Overlay
 
 Trust = Literal["user", "asked", "heard", "none"]
-"""The user's own act; their request to remember, met later; their words, found by code; an agent's say-so."""
+"""The user wants it now; they asked for it earlier; code found their words; an agent says so."""
 
 _VERBS = {
     "created": "Remembered",
@@ -31,6 +31,8 @@ class Proposal:
     """Why it waits, if nobody stands behind it."""
     by_model: bool = False
     """A model wrote it up. Its check may warn; only the user makes one block."""
+    by_agent: bool = False
+    """An agent ran the command, so it is not known to be what the user wanted."""
 
     @property
     def explicit(self) -> bool:
@@ -40,24 +42,31 @@ class Proposal:
     def stated(self) -> bool:
         return self.payload.confidence > INFERRED_THRICE
 
+    @property
+    def is_own_act(self) -> bool:
+        """Only such an act may weaken a blocking check."""
+        is_theirs = self.trust == "user" and self.payload.source != "import"
+        return is_theirs and not self.by_model and not self.by_agent
+
     def placement(self, autonomy: str) -> tuple[str, Overlay]:
-        """The folder for a new note, and what the inbox should know of it."""
+        """The folder for a new note, and what this user's state should know of it."""
         wanted = self.payload.scope or "project"
-        overlay = Overlay(conversations=[self.conversation][: bool(self.conversation)])
-        overlay.verbatim, overlay.origin = self.verbatim, self.conversation
+        overlay = Overlay(verbatim=self.verbatim, origin=self.conversation, own_act=self.is_own_act)
+        if self.conversation:
+            overlay.conversations = [self.conversation]
         if self.payload.source != "import":
             overlay.said_at = self.said_at
         if self.trust == "user":
             return wanted, overlay
         if self.trust == "none":
-            return "inbox", replace(overlay, review=self.doubt, destination=wanted, said_at=0)
+            return "inbox", overlay.replace(review=self.doubt, destination=wanted, said_at=0)
         if not self.stated:
-            return "inbox", replace(overlay, destination=wanted)
+            return "inbox", overlay.replace(destination=wanted)
         overlay.review = self.payload.durability_reason or "learned from your words"
         if autonomy == "review" and not self.explicit:
-            return "inbox", replace(overlay, destination=wanted)
+            return "inbox", overlay.replace(destination=wanted)
         if autonomy == "publish" and wanted in TRACKED:
-            return "project", replace(overlay, review="")
+            return "project", overlay.replace(review="")
         return "personal" if wanted == "personal" else "local", overlay
 
 
@@ -67,14 +76,15 @@ class Outcome:
     note: Note
     reason: str = ""
 
+    def add_reason(self, reason: str) -> None:
+        self.reason = f"{self.reason}; {reason}" if self.reason else reason
+
     def __str__(self) -> str:
         where = f" {self.note.id} ({self.note.scope})" if self.note.id else ""
-        return f"{_VERBS[self.action]}{where}: {self.note.one_liner}" + (
-            f" [{self.reason}]" if self.reason else ""
-        )
+        reason = f" [{self.reason}]" if self.reason else ""
+        return f"{_VERBS[self.action]}{where}: {self.note.one_liner}{reason}"
 
     def public(self) -> dict[str, Any]:
-        shown = {
-            name: getattr(self.note, name) for name in ("id", "scope", "one_liner", "supersedes")
-        }
+        names = ("id", "scope", "one_liner", "supersedes")
+        shown = {name: getattr(self.note, name) for name in names}
         return {"action": self.action, **shown, "reason": self.reason}

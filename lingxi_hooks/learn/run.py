@@ -1,7 +1,6 @@
 """One pass over the queue, in the background or in the foreground."""
 
 import math
-import time
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -17,9 +16,10 @@ from lingxi_hooks.llm.budget import Budget
 from lingxi_hooks.llm.model import Model, backend_for
 from lingxi_hooks.llm.protocol import ModelError, Request
 from lingxi_hooks.memory.store import Store
-from lingxi_hooks.place import Place
-from lingxi_hooks.state.activity import remember_run
-from lingxi_hooks.state.progress import MOST_ATTEMPTS, Entry, Progress, State, stamp_of
+from lingxi_hooks.state.activity import Activity
+from lingxi_hooks.state.logs import Distilled
+from lingxi_hooks.state.opening import is_paused
+from lingxi_hooks.state.progress import MOST_ATTEMPTS, Entry, Progress, stamp_of
 
 _FEWEST_FOR_A_DIALOGUE = 25
 """A transcript with fewer records may be a session that was opened and closed."""
@@ -35,17 +35,18 @@ class Report:
 
 
 class Run:
-    """The caller holds the worker's lock."""
+    """The caller holds the worker's lock. Raises DamagedError rather than pay for all again."""
 
-    def __init__(self, place: Place, *, insist: bool = False) -> None:
-        self.place = place
-        self.config = config.load(place)
-        self.store = Store(place)
-        self.progress = Progress(place)
+    def __init__(self, store: Store, *, insist: bool = False) -> None:
+        self.store = store
+        self.place = store.place
+        self.config = config.load(self.place)
+        self.progress = Progress.read(self.place)
         caps = self.config.max_calls_per_run, self.config.max_calls_per_day
-        self.budget = Budget(place.home, "capture", *caps, insist=insist)
+        self.budget = Budget(self.place, "capture", *caps, insist=insist)
         self.report = Report()
-        self._blocked: set[str] = set()
+        self._seen = self.progress.seen_turns()
+        self._exhausted: set[str] = set()
         """The hosts whose backend can do no more in this run."""
 
     def due(self, *, backfill: bool = False, ended_by: float = math.inf) -> list[Path]:
@@ -59,12 +60,12 @@ class Run:
             if entry.state != "waiting":
                 entry.state, entry.why, entry.attempts = "waiting", "", 0
             entry.host = entry.host or transcripts.host_of(path)
-        self.progress.save()
+        self.progress.save(self.place)
 
     def distill(self, paths: Iterable[Path]) -> None:
         for path in paths:
             entry = self.progress.entry(path)
-            if entry.host in self._blocked or self.place.paused:
+            if entry.host in self._exhausted or is_paused(self.place):
                 continue
             try:
                 self._distill(path, entry)
@@ -75,74 +76,79 @@ class Run:
             except (LingxiError, FileNotFoundError) as error:
                 self._failed(error, entry.host)
                 self._attempted(entry, error)
-        self.progress.save()
+        self.progress.save(self.place)
 
-    def tend(self, host: str = "", batches: int = 1) -> None:
-        """Give examples to notes that have none, and compare those that arrived with their neighbours."""
-        arrivals.begin(self.store)
+    def improve_notes(self, host: str = "", batches: int = 1) -> None:
+        """Give examples to notes that have none, and compare new ones with their neighbours."""
+        arrivals.begin(self.store, self.progress)
+        if host in self._exhausted or self.report.failures:
+            return
         try:
-            for chore in (enrich, arrivals) * batches:
-                if (
-                    host not in self._blocked
-                    and not self.report.failures
-                    and chore.wanting(self.store)
-                ):
-                    done = chore.run(self._model(host), self.store)
-                    self.report.enriched += done if chore is enrich else 0
+            for _ in range(batches):
+                if enrich.wanting(self.store):
+                    self.report.enriched += enrich.run(self._model(host), self.store)
+                if arrivals.wanting(self.store, self.progress):
+                    arrivals.run(self._model(host), self.store, self.progress)
         except ModelError as error:
             self._failed(error, host)
 
     def requests(self, paths: Iterable[Path]) -> Iterator[list[Request]]:
-        """Per conversation, the extraction requests that it would take. Nothing is sent or changed."""
+        """Per conversation, the extraction requests that it would take. Nothing is sent."""
         for path in paths:
             conversation = transcripts.read(path)
             if reason := select.reason_to_skip(conversation, self.place, self.config):
                 self.report.remarks.append(f"Skipped {path.name}: {reason}.")
             elif turns := self._unread(conversation):
-                self.progress.seen.update(turn.id for turn in turns)
+                self._seen.update(turn.id for turn in turns)
                 job = Job(self.store, conversation.id)
                 yield [extract.request(part, job.earlier()) for part in job.unsent(turns)]
 
+    def requests_to_improve_notes(self) -> Iterator[Request]:
+        if enrich.wanting(self.store):
+            yield enrich.request(self.store)
+        if arrivals.wanting(self.store, self.progress):
+            yield arrivals.request(self.store, self.progress)
+
     def _unread(self, conversation: Conversation) -> list[Turn]:
         notes = list(self.store.notes.values())
-        return select.unread(conversation, self.place, self.config, self.progress.seen, notes)
+        return select.unread(conversation, self.place, self.config, self._seen, notes)
 
     def _distill(self, path: Path, entry: Entry) -> None:
         entry.stamp = stamp_of(path)
         conversation = transcripts.read(path)
         entry.host = conversation.host
         if reason := select.reason_to_skip(conversation, self.place, self.config):
-            return self._skip(entry, "skipped", reason)
-        if not conversation.recognised:
-            state: State = (
-                "unrecognised" if conversation.records >= _FEWEST_FOR_A_DIALOGUE else "skipped"
-            )
+            self._skip(entry, "skipped", reason)
+        elif conversation.recognised:
+            self._run_job(conversation, entry)
+        else:
+            state = "unrecognised" if conversation.records >= _FEWEST_FOR_A_DIALOGUE else "skipped"
             titles = " or ".join(host.title for host in hosts.every())
-            return self._skip(entry, state, f"no dialogue of {titles} was recognised in it")
+            self._skip(entry, state, f"no dialogue of {titles} was recognised in it")
+
+    def _run_job(self, conversation: Conversation, entry: Entry) -> None:
         job, turns = Job(self.store, conversation.id), self._unread(conversation)
-        if turns or job.state.read:
-            self.report.outcomes += job.run(
-                self._model(conversation.host), turns, self.config.autonomy
-            )
+        if turns or job.read_turns:
+            asker = self._model(conversation.host)
+            self.report.outcomes += job.run(asker, turns, self.config.autonomy)
             self.report.conversations += 1
-            self.progress.mark_seen(entry, job.state.read)
-            self.place.log(
-                "distill-journal",
-                conversation=conversation.id,
-                outcome="done",
-                turns=len(job.state.read),
+            entry.seen = list(dict.fromkeys(entry.seen + job.read_turns))
+            self._seen.update(job.read_turns)
+            done = Distilled(
+                conversation=conversation.id, outcome="done", turns=len(job.read_turns)
             )
-            remember_run(self.place, failure="")
+            done.log(self.place)
+            with Activity.changing(self.place) as activity:
+                activity.failure = ""
         entry.state, entry.why, entry.attempts = "done", "", 0
-        if job.state.read:
-            self.progress.save()
+        if job.read_turns:
+            self.progress.save(self.place)
             job.close()
-        return None
 
     def _model(self, host: str) -> Model:
         return Model(backend_for(self.config, host), self.budget)
 
-    def _skip(self, entry: Entry, state: State, reason: str) -> None:
+    def _skip(self, entry: Entry, state: str, reason: str) -> None:
         entry.state, entry.why = state, reason
         self.report.remarks.append(f"Skipped {Path(entry.path).name}: {reason}.")
 
@@ -150,14 +156,15 @@ class Run:
         entry.attempts, entry.why = entry.attempts + 1, str(error)
         if entry.attempts >= MOST_ATTEMPTS:
             entry.state = "failed"
-        self.progress.save()
+        self.progress.save(self.place)
 
     def _failed(self, error: Exception, host: str) -> None:
         if isinstance(error, ModelError) and not error.blames_the_request:
-            self._blocked |= {host} if self.config.backend == "auto" else {"", *hosts.HOSTS}
+            self._exhausted |= {host} if self.config.backend == "auto" else {"", *hosts.HOSTS}
             if error.kind == "budget":
                 self.report.remarks.append(str(error))
                 return
         self.report.failures.append(str(error))
-        self.place.log("distill-journal", outcome="failed", reason=str(error))
-        remember_run(self.place, failure=str(error), failed_at=time.time())
+        Distilled(outcome="failed", reason=str(error)).log(self.place)
+        with Activity.changing(self.place) as activity:
+            activity.failure = str(error)

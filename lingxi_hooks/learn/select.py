@@ -8,21 +8,22 @@ from contextlib import suppress
 from pathlib import Path
 
 from lingxi_hooks.config import Config
-from lingxi_hooks.deliver.record import ledger_path
 from lingxi_hooks.errors import LingxiError
-from lingxi_hooks.files import read_state
 from lingxi_hooks.hosts import transcripts
 from lingxi_hooks.hosts.conversation import Conversation, Turn
 from lingxi_hooks.learn import quotes
 from lingxi_hooks.memory.note import Note
+from lingxi_hooks.memory.states import State
 from lingxi_hooks.place import Place
 from lingxi_hooks.search.turn import is_chatter
 from lingxi_hooks.state import pauses
-from lingxi_hooks.state.progress import Progress, key_of, stamp_of
+from lingxi_hooks.state.activity import Activity
+from lingxi_hooks.state.conversation import ConversationRecord
+from lingxi_hooks.state.progress import Entry, Progress, key_of, stamp_of
 
 _BOOKKEEPING = re.compile(
-    r"(?i)\b(?:git|status|diff|log|commit|push|pull|run|rerun|the tests?|build|show|list|ls|files|changes|"
-    r"open a pr|test|testing|ping|time)\b|提交|推送"
+    r"(?i)\b(?:git|status|diff|log|commit|push|pull|run|rerun|the tests?|build|show|"
+    r"list|ls|files|changes|open a pr|test|testing|ping|time)\b|提交|推送"
 )
 _RULE_SIGN = re.compile(
     r"(?i)\b(?:no|not|never|don'?t|always|only|must|should|stop|before|after|every|each)\b|别|不要"
@@ -38,49 +39,38 @@ def due(
     ended_by: float = math.inf,
 ) -> list[Path]:
     """This repository's finished conversations that hold something unread, newest first."""
-    ledgers = [read_state(path) for path in Path(place.at("ledgers")).glob("*.json")]
-    known = {
-        key_of(Path(facts["transcript"])): facts for facts in ledgers if facts.get("transcript")
-    }
+    records = ConversationRecord.read_all(place).values()
+    known = {key_of(Path(record.transcript)): record for record in records if record.transcript}
     roots = checkouts(place)
     paths = [Path(entry.path) for entry in progress.having("waiting")]
-    paths += [Path(facts["transcript"]) for facts in known.values()]
+    paths += [Path(record.transcript) for record in known.values()]
     paths += transcripts.find(roots)
     found: dict[str, tuple[float, Path]] = {}
     for path in dict.fromkeys(paths):
         with suppress(OSError, LingxiError):
             key, idle = key_of(path), time.time() - path.stat().st_mtime
-            entry = progress.entries.get(key)
-            waiting = entry is not None and entry.state == "waiting"
-            if (
-                entry
-                and not waiting
-                and entry.stamp == stamp_of(path)
-                and not (backfill and entry.state != "done")
-            ):
+            entry, record = progress.sessions.get(key), known.get(key)
+            if entry and _is_dealt_with(entry, path, backfill):
                 continue
-            if idle > config.lookback_days * 86400 and not (backfill or waiting or key in known):
+            is_expected = bool(record or (entry and entry.state == "waiting"))
+            if idle > config.lookback_days * 86400 and not (backfill or is_expected):
                 continue
-            finished = (
-                0 < known.get(key, {}).get("ended", 0) <= ended_by
-                or abs(idle) >= config.idle_minutes * 60
-            )
-            if finished and (key in known or waiting or _is_ours(path, place, roots)):
+            has_ended = record and 0 < record.ended <= ended_by
+            is_finished = has_ended or abs(idle) >= config.idle_minutes * 60
+            if is_finished and (is_expected or _is_ours(path, place, roots)):
                 found[key] = (idle, path)
     return [path for _, path in sorted(found.values())]
 
 
+def _is_dealt_with(entry: Entry, path: Path, backfill: bool) -> bool:
+    if entry.state == "waiting" or entry.stamp != stamp_of(path):
+        return False
+    return entry.state == "done" or not backfill
+
+
 def checkouts(place: Place) -> set[str]:
     """The roots of this repository's checkouts, removed worktrees among them."""
-    roots = {place.root} | {
-        read_state(path).get("root", "") for path in Path(place.at("checkouts")).glob("*")
-    }
-    if place.git:
-        pointers = Path(place.git, "worktrees").glob("*/gitdir")
-        roots |= {
-            os.path.dirname(pointer.read_text("utf-8", "replace").strip()) for pointer in pointers
-        }
-        roots.add(place.main_root)
+    roots = {*place.checkouts(), *Activity.recover(place).checkouts}
     return {root for root in roots if os.path.isabs(root)}
 
 
@@ -98,8 +88,10 @@ def reason_to_skip(conversation: Conversation, place: Place, config: Config) -> 
         return "a subagent's conversation"
     if conversation.own:
         return "one of lingxi's own model calls"
-    if read_state(ledger_path(place, conversation.id)).get("private"):
+    if ConversationRecord.recover(place, conversation.id).private:
         return "lingxi was paused during it"
+    if ConversationRecord.was_damaged(place, conversation.id):
+        return "its record was damaged, so it is not known whether lingxi was paused during it"
     if (
         conversation.turns
         and all(turn.scripted for turn in conversation.turns)
@@ -114,7 +106,7 @@ def unread(
 ) -> list[Turn]:
     """The turns to send; none if all that is new is chatter or bookkeeping."""
     paused = pauses.spans(place)
-    kept = [note for note in notes if note.scope != "inbox"]
+    kept = [note for note in notes if note.state is not State.WAITING]
     turns = {
         turn.id: turn
         for turn in conversation.turns

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from lingxi_hooks.errors import LingxiError
 from lingxi_hooks.memory.matching import matches, pieces
-from lingxi_hooks.memory.patterns import vet
+from lingxi_hooks.memory.patterns import required_literals
 
 _KEYS = ("target", "forbid", "mode", "require_command")
 
@@ -28,7 +28,9 @@ def compile_check(keys: dict[str, str]) -> list[Check]:
     if keys and not any(patterns.values()):
         raise LingxiError("it needs `forbid` or `require_command`")
     return [
-        Check(name, pattern, mode, vet(pattern)) for name, pattern in patterns.items() if pattern
+        Check(name, pattern, mode, required_literals(pattern))
+        for name, pattern in patterns.items()
+        if pattern
     ]
 
 

@@ -1,13 +1,13 @@
 """What happens to a note after it is written. Nothing is deleted."""
 
 import time
+from dataclasses import replace
 from typing import Any
 
-from lingxi_hooks.memory import notefile
 from lingxi_hooks.memory.note import STATED, Note
-from lingxi_hooks.memory.resolve import Verdict, rule_digest
+from lingxi_hooks.memory.rivals import Relation
+from lingxi_hooks.memory.states import State
 from lingxi_hooks.memory.writer import Writer
-from lingxi_hooks.state.overlay import read_overlay
 from lingxi_hooks.text import union
 
 MOST_QUOTES, MOST_EXAMPLES = 10, 40
@@ -24,99 +24,134 @@ def extend(
     confidence: float = 0,
     check: dict[str, str] | None = None,
 ) -> Note:
-    """Add to a note: in its file, or in the overlay where the file is tracked and the act not the user's."""
-    in_overlay = note.tracked and not by_user
-    held = note.overlay if in_overlay else notefile.read(writer.place, note.path, note.scope)
+    """Add to a note. Unless the act is the user's, a published note gets it in its overlay."""
+    in_overlay = (note.tracked or note.is_copy) and not by_user
+    held = note.overlay if in_overlay else writer.on_disk(note)
     fields: dict[str, Any] = {}
-    for name, new, most in (
-        ("evidence", evidence, MOST_QUOTES),
-        ("examples", examples, MOST_EXAMPLES),
-    ):
-        known = union(getattr(note, name))
-        if added := union(known, new or [])[len(known) :][: max(most - len(known), 0)]:
-            fields[name] = getattr(held, name) + added
+    if added := _additions(note.evidence, evidence or [], MOST_QUOTES):
+        fields["evidence"] = held.evidence + added
+    if added := _additions(note.examples, examples or [], MOST_EXAMPLES):
+        fields["examples"] = held.examples + added
     if confidence > note.confidence:
         fields["confidence"] = confidence
-    if check and check != note.check and (by_user or not note.check):
+    if check and not note.check:
         fields["check"] = check
     if not fields:
         return note
     if in_overlay:
-        writer.place.log("memory-ops", op="overlay", id=note.id, scope=note.scope, why=why)
+        writer.log(note, "overlay", why)
         return writer.annotate(note, **fields)
     if not evidence:  # examples do not make a rule newer
         fields["updated_at"] = note.updated_at
     return writer.change(note, "merge", why, **fields)
 
 
-def retire(writer: Writer, new: Note, notes: dict[str, Note], *, by_user: bool) -> None:
-    """Mark what `new` supersedes. A note of a wider scope is only suspended here, by the index."""
-    for old in filter(None, map(notes.get, new.supersedes)):
-        within_reach = (
-            new.scope == "personal" if old.scope == "personal" else by_user or not old.tracked
-        )
-        if old.status != "archived" and within_reach:
-            notes[old.id] = writer.change(old, "supersede", f"by {new.id}", status="superseded")
+def _additions(known: list[str], new: list[str], most: int) -> list[str]:
+    known = union(known)
+    return union(known, new)[len(known) : most]
 
 
-def judge_pair(writer: Writer, note: Note, other: Note, verdict: Verdict) -> None:
-    """Record whether two notes are rivals. It overrules what their words suggest."""
+def mark_said(writer: Writer, note: Note, at: float, *, own_act: bool) -> Note:
+    """The user stands behind the rule, as it is worded now."""
+    is_own_act = own_act or (note.is_own_act and bool(note.said_at))
+    at = max(at, note.said_at)
+    return writer.annotate(note, said_at=at, said=note.rule_digest, own_act=is_own_act)
+
+
+def supersede(writer: Writer, new: Note, old_ids: list[str]) -> Note:
+    """Let the note take the place of these, too."""
+    supersedes = [name for name in dict.fromkeys(new.supersedes + old_ids) if name != new.id]
+    if supersedes != new.supersedes:
+        new = writer.change(new, "edit", "supersedes more", supersedes=supersedes)
+    for old in filter(None, map(writer.notes.get, old_ids)):
+        if new.id in old.supersedes:  # it had been the other way round
+            _stop_superseding(writer, old, new.id)
+    retire(writer, new)
+    return new
+
+
+def retire(writer: Writer, new: Note) -> None:
+    """Mark what `new` supersedes. A note of a wider scope is superseded only here, by `resolve`."""
+    for old in filter(None, map(writer.notes.get, new.supersedes)):
+        if old.status != "active":
+            continue
+        if _is_as_wide(new, old):
+            writer.change(old, "supersede", f"by {new.id}", status="superseded")
+        else:
+            writer.notes[old.id] = replace(old, state=State.SUPERSEDED)
+
+
+def _is_as_wide(new: Note, old: Note) -> bool:
+    if old.scope == "personal":
+        return new.scope == "personal"
+    return new.tracked or not (old.tracked or old.is_copy)
+
+
+def _stop_superseding(writer: Writer, note: Note, old_id: str) -> None:
+    rest = [name for name in note.supersedes if name != old_id]
+    writer.change(note, "edit", f"no longer supersedes {old_id}", supersedes=rest)
+
+
+def judge_pair(writer: Writer, note: Note, other: Note, relation: Relation) -> None:
+    """Record how two notes are related. It overrules what their words suggest."""
     for one, two in ((note, other), (other, note)):
-        verdicts = read_overlay(writer.place, one.id).verdicts
-        writer.annotate(
-            one, verdicts=verdicts | {two.id: [verdict, rule_digest(one) + rule_digest(two)]}
-        )
+        verdict = (relation.value, one.rule_digest + two.rule_digest)
+        current = writer.notes[one.id]
+        writer.annotate(current, verdicts=current.overlay.verdicts | {two.id: verdict})
 
 
 def forget(writer: Writer, note: Note, why: str = "") -> Note:
     return writer.change(writer.annotate(note, review=""), "forget", why, status="archived")
 
 
-def withdraw(writer: Writer, note: Note, notes: dict[str, Note], why: str) -> Note:
+def withdraw(writer: Writer, note: Note, why: str) -> Note:
     """Archive a note that should not have been made. What it superseded stands again."""
-    for old in filter(None, map(notes.get, note.supersedes if note.active else [])):
+    for old in filter(None, map(writer.notes.get, note.supersedes if note.active else [])):
         if old.status == "superseded" and not old.tracked:
-            writer.change(
-                old,
-                "restore",
-                f"{note.id} was withdrawn",
-                status="active",
-                updated_at=old.updated_at,
-            )
+            reason = f"{note.id} was withdrawn"
+            writer.change(old, "restore", reason, status="active", updated_at=old.updated_at)
     return forget(writer, note, why)
 
 
-def restore(writer: Writer, note: Note, notes: dict[str, Note]) -> Note:
-    """Make a note active again, whatever superseded it."""
-    for other in notes.values():
-        if note.id in other.supersedes and other.active:
-            rest = [name for name in other.supersedes if name != note.id]
-            writer.change(other, "edit", f"no longer supersedes {note.id}", supersedes=rest)
-    note = writer.change(writer.annotate(note, said_at=time.time()), "restore", status="active")
+def restore(writer: Writer, note: Note, *, own_act: bool) -> Note:
+    """Make a note active again, whatever superseded it. It lifts no blocking check by that."""
+    for other in list(writer.notes.values()):
+        if note.id in other.supersedes and other.status == "active":
+            _stop_superseding(writer, other, note.id)
+    blocking = [old.id for old in guarding(writer.notes, note.supersedes)]
+    supersedes = [name for name in note.supersedes if name not in blocking]
+    note = writer.annotate(note, said_at=time.time(), said=note.rule_digest, own_act=own_act)
+    note = writer.change(note, "restore", status="active", supersedes=supersedes)
     if note.scope == "inbox":
         return writer.move(note, "local", confidence=max(note.confidence, STATED))
     return note
 
 
-def settle(
-    writer: Writer, note: Note, scope: str, notes: dict[str, Note], *, quote: bool = True
-) -> Note:
+def guarding(notes: dict[str, Note], ids: list[str]) -> list[Note]:
+    """Those of the notes whose check blocks now."""
+    named = filter(None, map(notes.get, ids))
+    return [note for note in named if note.blocks and note.state.guards]
+
+
+def confirm(writer: Writer, note: Note, scope: str, *, own_act: bool, quote: bool = True) -> Note:
     """The user confirms a note and gives it a scope. What its overlay added goes into the file."""
-    fields: dict[str, Any] = {"confidence": max(note.confidence, STATED), "check": note.check}
-    fields["examples"] = note.publishable().examples
-    if quote:
-        fields["evidence"] = note.evidence
-    else:  # what is published already stays so
-        fields["evidence"] = (
-            notefile.read(writer.place, note.path, note.scope).evidence if note.tracked else []
-        )
-    note = (
-        writer.change(note, "confirm", **fields)
-        if scope == note.scope
-        else writer.move(note, scope, **fields)
-    )
+    fields: dict[str, Any] = {
+        "confidence": max(note.confidence, STATED),
+        "check": note.check,
+        "examples": note.publishable().examples,
+        "evidence": note.evidence,
+    }
+    if not quote:  # what is published already stays so
+        fields["evidence"] = writer.on_disk(note).evidence if note.tracked else []
+    if not note.tracked:
+        note = mark_said(writer, note, note.said_at or time.time(), own_act=own_act)
+    if scope == note.scope and not note.is_copy:
+        note = writer.change(note, "confirm", **fields)
+    else:
+        note = writer.move(note, scope, **fields)
     note = writer.annotate(
         note, review="", destination="", examples=[], evidence=[], confidence=0, check={}
     )
-    retire(writer, note, notes, by_user=note.tracked)
+    if note.active:
+        retire(writer, note)
     return note

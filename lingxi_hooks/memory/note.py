@@ -3,17 +3,19 @@
 import re
 import secrets
 import zlib
-from dataclasses import asdict, dataclass, field, replace
+from dataclasses import dataclass, field, fields, replace
 from typing import Any
 
-from lingxi_hooks.place import TRACKED
+from lingxi_hooks.memory.states import State
+from lingxi_hooks.place import TRACKED, digest
 from lingxi_hooks.state.overlay import Overlay
-from lingxi_hooks.text import epoch
+from lingxi_hooks.text import epoch, wording
 
 REPEATED, STATED, INFERRED_THRICE, INFERRED = 0.95, 0.85, 0.70, 0.50
 ONE_LINER_BYTES = 1000
 ID_PATTERN = re.compile(r"\w[\w.-]{0,63}")
 _ID_LETTERS = "0123456789ABCDEFGHJKMNPQRSTVWXYZ"
+_NOT_IN_THE_FILE = ("scope", "path", "shared_id", "is_copy", "overlay", "state")
 
 
 @dataclass
@@ -26,6 +28,7 @@ class Note:
     category: str = ""
     source: str = ""
     status: str = "active"
+    """What its file says, which is one of the things that decide its `state`."""
     supersedes: list[str] = field(default_factory=list)
     confidence: float = STATED
     layer: str = ""
@@ -45,10 +48,14 @@ class Note:
     counter_signals: list[str] = field(default_factory=list)
     examples: list[str] = field(default_factory=list)
 
-    # Not in the file: where it is, and what this user's state adds.
     scope: str = ""
     path: str = ""
+    shared_id: str = ""
+    """The id in its file, where another file has kept that."""
+    is_copy: bool = False
+    """It stands in for a note that the user published, whose file this checkout lacks."""
     overlay: Overlay = field(default_factory=Overlay)
+    state: State = State.LIVE
 
     @property
     def tracked(self) -> bool:
@@ -56,23 +63,47 @@ class Note:
 
     @property
     def active(self) -> bool:
-        return self.status == "active" and self.scope != "inbox"
+        return self.state.is_active
+
+    @property
+    def blocks(self) -> bool:
+        return bool(self.check.get("forbid")) and self.check.get("mode", "").lower() == "block"
+
+    @property
+    def rule_digest(self) -> str:
+        return digest(wording(self.one_liner))
 
     @property
     def said_at(self) -> float:
         """When this user last stated the rule; 0 if it is not known to be theirs."""
-        return self.overlay.said_at or (epoch(self.updated_at) if self.scope == "personal" else 0)
+        if self.tracked and self.overlay.said not in ("", self.rule_digest):
+            return 0  # it may be a teammate who reworded it
+        if self.scope == "personal":  # an overlay knows only of this repository
+            return self.overlay.said_at or epoch(self.updated_at)
+        return self.overlay.said_at
+
+    @property
+    def is_own_act(self) -> bool:
+        """Whether the user wrote or confirmed it, and not a model from what they said."""
+        if self.overlay.said_at:
+            return self.overlay.own_act and bool(self.said_at)
+        return not self.tracked and self.source != "heartbeat"
 
     def publishable(self) -> "Note":
         """Without the user's own requests among its examples."""
-        return replace(
-            self,
-            examples=[example for example in self.examples if example not in self.overlay.requests],
-        )
+        examples = [example for example in self.examples if example not in self.overlay.requests]
+        return replace(self, examples=examples)
+
+    def content(self) -> dict[str, Any]:
+        """The fields that its file holds."""
+        names = (known.name for known in fields(self) if known.name not in _NOT_IN_THE_FILE)
+        return {name: getattr(self, name) for name in names}
 
     def public(self) -> dict[str, Any]:
         """The form that `--json` prints."""
-        return {key: value for key, value in asdict(self).items() if key != "overlay"}
+        status = self.state.value if self.state.is_retired else "active"
+        placed = {"scope": self.scope, "path": self.path, "state": self.state.value}
+        return self.content() | {"status": status} | placed
 
 
 def new_id(seed: str = "") -> str:

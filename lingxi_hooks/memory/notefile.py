@@ -13,7 +13,7 @@ from lingxi_hooks.memory.markdown import Section
 from lingxi_hooks.memory.note import ID_PATTERN, Note, new_id
 from lingxi_hooks.memory.scan import NOTE_BYTES
 from lingxi_hooks.place import Place
-from lingxi_hooks.state.overlay import read_overlay
+from lingxi_hooks.state.overlay import Overlay
 from lingxi_hooks.text import one_line, union
 
 _HEADINGS = {
@@ -36,7 +36,7 @@ _FIELDS = {re.sub(r"\W", "", heading.lower()): name for name, heading in _HEADIN
 
 
 def read(place: Place, path: str, scope: str) -> Note:
-    """The note as its file has it, with its overlay beside it but not applied."""
+    """The note as its file has it, with the id that the file asks for."""
     text = read_text(path, NOTE_BYTES)
     try:
         note = parse(text)
@@ -44,12 +44,9 @@ def read(place: Place, path: str, scope: str) -> Note:
         raise LingxiError(f"{path}: {error}.") from None
     stem = os.path.splitext(os.path.basename(path))[0]
     if not note.id:
-        note.id = (
-            stem
-            if stem.startswith("MEM-") and ID_PATTERN.fullmatch(stem)
-            else file_id(place, path, scope)
-        )
-    return replace(note, scope=scope, path=path, overlay=read_overlay(place, note.id))
+        is_an_id = stem.startswith("MEM-") and ID_PATTERN.fullmatch(stem)
+        note.id = stem if is_an_id else file_id(place, path, scope)
+    return replace(note, scope=scope, path=path)
 
 
 def file_id(place: Place, path: str, scope: str) -> str:
@@ -57,14 +54,15 @@ def file_id(place: Place, path: str, scope: str) -> str:
     return new_id(f"{scope}/{os.path.relpath(path, place.folder(scope))}")
 
 
-def overlaid(note: Note) -> Note:
+def overlaid(note: Note, overlay: Overlay) -> Note:
     """The note with what its overlay adds."""
     return replace(
         note,
-        examples=union(note.examples, note.overlay.examples, note.overlay.requests),
-        check=note.check or note.overlay.check,
-        evidence=union(note.evidence, note.overlay.evidence),
-        confidence=max(note.confidence, note.overlay.confidence),
+        overlay=overlay,
+        examples=union(note.examples, overlay.examples, overlay.requests),
+        check=note.check or overlay.check,
+        evidence=union(note.evidence, overlay.evidence),
+        confidence=max(note.confidence, overlay.confidence),
     )
 
 
@@ -90,7 +88,7 @@ def parse(text: str) -> Note:
 
 
 def render(note: Note, original: str = "") -> str:
-    """The note's text. Of `original`, all stays that the note does not change, unknown parts included."""
+    """The note's text. All of `original` stays that the note does not change, known or not."""
     before, default = parse(original) if original else Note(""), Note("")
     source, body = markdown.split_front(original)
     front, sections = markdown.load_front(source), _sections(body)
@@ -105,8 +103,9 @@ def render(note: Note, original: str = "") -> str:
         if name == "when_to_load":
             sections = [section for section in sections if _field(section) != name]
     for name in _HEADINGS:
-        if getattr(note, name) != getattr(before, name):
-            _replace_section(sections, name, getattr(note, name))
+        old, new = getattr(before, name), getattr(note, name)
+        if new != old and not _extend_section(sections, name, old, new):
+            _replace_section(sections, name, new)
     head = markdown.dump_front(front) + "\n" if front else ""
     return head + markdown.join_sections(sections)
 
@@ -138,7 +137,7 @@ def _first_paragraph(section: Section) -> tuple[str, str]:
 
 
 def _holder(sections: list[Section]) -> Section | None:
-    """Where the rule is in a file without a One-liner heading: its first free text, or its only heading."""
+    """Where the rule is without a One-liner heading: the first free text, or the only heading."""
     free = [section for section in sections if not _field(section)]
     with_text = [section for section in free if _first_paragraph(section)[0]]
     return next(iter(with_text or [section for section in free if section.title]), None)
@@ -166,6 +165,19 @@ def _write_section(name: str, value: Any) -> str:
         return markdown.escape(value)
     quote = '"' if name == "evidence" else ""
     return "\n".join("- " + markdown.escape(quote + one_line(entry) + quote) for entry in value)
+
+
+def _extend_section(sections: list[Section], name: str, old: Any, new: Any) -> bool:
+    """Where the new value only adds to the old, add that, and leave the rest as it was typed."""
+    found = [section for section in sections if _field(section) == name]
+    if name == "one_liner" or len(found) != 1 or new[: len(old)] != old:
+        return False
+    added = _write_section(name, new[len(old) :])
+    body = found[0].body.rstrip("\n") + ("" if name == "decision" else "\n") + added
+    if _read_section(name, body) != new:
+        return False
+    found[0].body = body
+    return True
 
 
 def _replace_section(sections: list[Section], name: str, value: Any) -> None:

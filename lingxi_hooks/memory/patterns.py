@@ -10,7 +10,7 @@ _LONGEST = 500
 _PROBE_SECONDS = 0.04
 
 
-def vet(pattern: str) -> list[str]:
+def required_literals(pattern: str) -> list[str]:
     """Lower-case strings of which every text that matches holds one, once it is in lower case.
 
     Raises if the pattern is invalid, matches everything or can run away.

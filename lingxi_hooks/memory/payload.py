@@ -36,7 +36,7 @@ ContentType = Literal[
     "constraint",
     "troubleshooting",
 ]
-Action = Literal["create", "merge_into_existing", "supersede", "skip_as_not_durable"]
+Operation = Literal["create", "merge_into_existing", "supersede", "skip_as_not_durable"]
 Layer = Literal["L0", "L1", "L0+L1"]
 Timing = Literal["pre", "post", "both"]
 Score = Literal[0, 1, 2, 3]
@@ -184,7 +184,7 @@ class Payload(BaseModel):
     timing: Timing = "pre"
     check: ProposedCheck | None = None
 
-    action: Action = "create"
+    action: Operation = "create"
     target: Line = Field("", description="The id of the note to merge into or supersede")
 
     @model_validator(mode="before")

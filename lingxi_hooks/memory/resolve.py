@@ -1,141 +1,155 @@
-"""Which notes stand, seen all together."""
+"""Each note's state, and each pair of rivals' winner. Everything else only reads the result."""
 
-from collections import Counter
-from collections.abc import Iterable
-from typing import Literal, NamedTuple
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from typing import NamedTuple
 
+from lingxi_hooks.memory.claim import Claim
 from lingxi_hooks.memory.note import INFERRED_THRICE, Note
-from lingxi_hooks.place import FOLDERS, TRACKED, digest
-from lingxi_hooks.text import epoch, wording
-
-Verdict = Literal["duplicate", "contradiction", "suspect", "none"]
-Pairs = dict[tuple[int, int], str]
-
-_MOST_SUSPECTS = 2
-"""More look-alikes than this are a family of rules, not rivals."""
+from lingxi_hooks.memory.rivals import Pair, Relation, relations
+from lingxi_hooks.memory.states import State
 
 
-class Claim(NamedTuple):
-    """What is needed of a note to weigh it against the others."""
+class Rivalry(NamedTuple):
+    """Two notes to put to the user."""
 
-    id: str
-    scope: str
-    status: str
-    confidence: float
-    supersedes: list[str]
-    updated: float
-    stated: bool
-    own: bool
-    """This user said it."""
-    paths: list[str]
-    recipients: list[str]
-    rule: str
-    """A digest of its wording."""
-    verdicts: dict[str, list[str]]
-    asked: list[str]
-    ruled_out: list[list[str]]
-    names_a_choice: bool
-
-    @classmethod
-    def of(cls, note: Note, stance: tuple[list[str], list[list[str]], bool]) -> "Claim":
-        stated = bool(note.evidence) or note.source != "heartbeat"
-        facts = (
-            note.id,
-            note.scope,
-            note.status,
-            note.confidence,
-            note.supersedes,
-            epoch(note.updated_at),
-            stated,
-        )
-        return cls(
-            *facts,
-            bool(note.overlay.said_at),
-            sorted(note.paths),
-            sorted(note.recipients),
-            rule_digest(note),
-            note.overlay.verdicts,
-            *stance,
-        )
-
-    @property
-    def precedence(self) -> tuple[float, float, bool]:
-        return self.confidence, self.updated, self.stated
-
-    def competes_with(self, other: "Claim") -> bool:
-        """A narrower rule is an exception, not a rival."""
-        return self.id != other.id and (self.paths, self.recipients) == (
-            other.paths,
-            other.recipients,
-        )
+    note: str
+    """The one that lost or, where neither did, the one that came on top of the other."""
+    other: str
+    relation: Relation
+    is_decided: bool
 
 
-def rule_digest(note: Note) -> str:
-    return digest(wording(note.one_liner))
+class Resolution(NamedTuple):
+    states: dict[str, State]
+    rivalries: list[Rivalry]
+    replaced: dict[str, str]
+    """For a note that was superseded or outranked: the live one that has taken its place."""
 
 
-def settle(claims: dict[int, Claim], found: Pairs) -> tuple[dict[int, str], Pairs]:
-    """Per note, "live" if it may be delivered, else why not; and the pairs of rivals among those in force."""
-    first: dict[str, int] = {}
-    for row in sorted(claims, key=lambda row: FOLDERS.index(claims[row].scope)):
-        first.setdefault(claims[row].id, row)
-    states = {
-        row: _own_state(claim) if first[claim.id] == row else "copy"
-        for row, claim in claims.items()
-    }
-    for claim in [claims[row] for row, state in states.items() if state == "live"]:
-        for row in filter(None, map(first.get, claim.supersedes)):
-            if (
-                _may_silence(claim, claims[row])
-                and claims[row].status == "active"
-                and claim.id not in claims[row].supersedes
-            ):
-                states[row] = "superseded"
-    rivals = _rivals(claims, found, first, states)
-    for pair, verdict in rivals.items():
-        loser, winner = sorted(pair, key=lambda row: (claims[row].precedence, claims[row].id))
-        decided = verdict == "duplicate" or claims[loser].precedence < claims[winner].precedence
-        if verdict != "suspect" and decided and _may_silence(claims[winner], claims[loser]):
-            states[loser] = "outranked"
-    return states, rivals
+def resolve(notes: Iterable[Claim]) -> Resolution:
+    """A pure function, which the order of the notes does not change."""
+    claims = {claim.id: claim for claim in sorted(notes, key=lambda claim: claim.id)}
+    states = {name: own_state(claim) for name, claim in claims.items()}
+    superseded = list(_supersessions(claims, states))
+    for old, _ in superseded:
+        if states[old] is not State.ARCHIVED:
+            states[old] = State.SUPERSEDED
+
+    contenders = {name: claims[name] for name, state in states.items() if state is State.LIVE}
+    pairs = relations(contenders)
+    outranked = _outranked(contenders, pairs)
+    states |= dict.fromkeys(outranked, State.OUTRANKED)
+    duplicates = _duplicates({n: c for n, c in contenders.items() if n not in outranked}, pairs)
+    states |= dict.fromkeys(duplicates, State.DUPLICATE)
+
+    rivalries = list(_rivalries(claims, pairs, outranked | duplicates))
+    replaced = {old: new for old, new in [*superseded, *outranked.items()] if states[new].guards}
+    return Resolution(states, rivalries, replaced)
 
 
-def _own_state(claim: Claim) -> str:
-    if claim.status != "active":
-        return claim.status
-    if claim.scope == "inbox":
-        return "waiting"
-    return "live" if claim.confidence > INFERRED_THRICE else "unsure"
+def own_state(note: Claim | Note) -> State:
+    """The state that a note would have with no other beside it."""
+    if note.status != "active":
+        return State(note.status)
+    if note.scope == "inbox":
+        return State.WAITING
+    return State.LIVE if note.confidence > INFERRED_THRICE else State.UNSURE
 
 
-def _may_silence(claim: Claim, other: Claim) -> bool:
-    """A clone may not switch off the user's own notes."""
-    return claim.own or claim.scope not in TRACKED or other.scope != "personal"
-
-
-def _rivals(
-    claims: dict[int, Claim], found: Pairs, first: dict[str, int], states: dict[int, str]
-) -> Pairs:
-    pairs = {pair: verdict for pair, verdict in found.items() if _both_live(pair, states)}
-    suspects = Counter(
-        row for pair, verdict in pairs.items() if verdict == "suspect" for row in pair
+def _precedence(claim: Claim) -> tuple[float, bool, float, float, bool, str]:
+    """The user's latest word; then what is theirs; then confidence; then the newer."""
+    return (
+        claim.said_at,
+        claim.is_private,
+        claim.confidence,
+        claim.updated,
+        claim.is_stated,
+        claim.id,
     )
-    pairs = {
-        p: v
-        for p, v in pairs.items()
-        if v != "suspect" or max(map(suspects.__getitem__, p)) <= _MOST_SUSPECTS
-    }
-    # What a model or the user said of a pair holds for as long as both are worded as they were.
-    for row, claim in claims.items():
-        for name, (verdict, rules) in claim.verdicts.items():
-            if (other := first.get(name)) and rules == claim.rule + claims[other].rule:
-                pairs[min(row, other), max(row, other)] = verdict
-    return {
-        pair: verdict
-        for pair, verdict in pairs.items()
-        if verdict != "none" and _both_live(pair, states)
-    }
 
 
-def _both_live(pair: Iterable[int], states: dict[int, str]) -> bool:
-    return all(states[row] == "live" for row in pair)
+def _supersessions(claims: dict[str, Claim], states: dict[str, State]) -> Iterator[Pair]:
+    """Each note that a live one supersedes, with that one."""
+    # Of several files with one id, one that is marked as superseded is the one that was meant.
+    meant = {claim.shared_id for claim in claims.values() if claim.status == "superseded"}
+    for new in claims.values():
+        if states[new.id] is not State.LIVE:
+            continue
+        for old in filter(None, map(claims.get, new.supersedes)):
+            is_mutual = new.id in old.supersedes and states[old.id] is State.LIVE
+            is_out_of_reach = new.is_foreign and old.is_private
+            if not (is_mutual or is_out_of_reach or old.id in meant):
+                yield old.id, new.id
+
+
+def _may_outrank(winner: Claim, loser: Claim, relation: Relation) -> bool:
+    if winner.is_foreign and loser.scope == "personal":
+        return False
+    if loser.blocks:  # only the user's own act weakens a blocking check
+        return relation is Relation.OPPOSITE and winner.is_own_act
+    if relation is Relation.CROSSED:  # or the agent would be told one and blocked by the other
+        return winner.blocks
+    return relation in (Relation.OPPOSITE, Relation.CONTRADICTION)
+
+
+def _outranked(claims: dict[str, Claim], pairs: dict[Pair, Relation]) -> dict[str, str]:
+    """Each note that loses to a rival, with that rival, which itself loses to none."""
+    winners = defaultdict(list)
+    held_back = set()
+    for pair, relation in pairs.items():
+        weaker, stronger = sorted(map(claims.__getitem__, pair), key=_precedence)
+        if _may_outrank(stronger, weaker, relation):
+            winners[weaker.id].append(stronger.id)
+        elif weaker.blocks and _may_outrank(weaker, stronger, relation):
+            winners[stronger.id].append(weaker.id)
+            held_back.add(stronger.id)
+
+    # The strongest are settled first, and those that a weaker note's check holds back, last.
+    order = sorted(winners, key=lambda n: (n not in held_back, _precedence(claims[n])))
+    unsettled, outranked = set(winners), dict[str, str]()
+    for name in reversed(order):
+        unsettled.remove(name)
+        for winner in winners[name]:
+            if winner not in unsettled and winner not in outranked:
+                outranked.setdefault(name, winner)
+    return outranked
+
+
+def _duplicates(claims: dict[str, Claim], pairs: dict[Pair, Relation]) -> dict[str, str]:
+    """Each note that a live one says already, with that one."""
+    twins = defaultdict(list)
+    for (first, second), relation in pairs.items():
+        if relation is Relation.DUPLICATE and first in claims and second in claims:
+            twins[first].append(second)
+            twins[second].append(first)
+
+    duplicates: dict[str, str] = {}
+    live = set()
+    for name in sorted(twins, key=lambda n: (claims[n].always, _precedence(claims[n])))[::-1]:
+        covering = [
+            twin for twin in twins[name] if twin in live and _covers(claims[twin], claims[name])
+        ]
+        if covering:
+            duplicates[name] = covering[0]
+        else:
+            live.add(name)
+    return duplicates
+
+
+def _covers(one: Claim, other: Claim) -> bool:
+    """Whether it arrives wherever the other would. A model's verdict does not see to that."""
+    return (one.paths, one.recipients) == (other.paths, other.recipients)
+
+
+def _rivalries(
+    claims: dict[str, Claim], pairs: dict[Pair, Relation], lost_to: dict[str, str]
+) -> Iterator[Rivalry]:
+    for (first, second), relation in pairs.items():
+        if lost_to.get(first) == second:
+            yield Rivalry(first, second, relation, is_decided=True)
+        elif lost_to.get(second) == first:
+            yield Rivalry(second, first, relation, is_decided=True)
+        elif first not in lost_to and second not in lost_to:
+            weaker, stronger = sorted((claims[first], claims[second]), key=_precedence)
+            yield Rivalry(stronger.id, weaker.id, relation, is_decided=False)

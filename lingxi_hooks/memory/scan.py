@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+import marshal
 import os
+import zlib
 
 from lingxi_hooks.errors import LingxiError
 from lingxi_hooks.place import FOLDERS, TRACKED, Place
@@ -25,13 +27,27 @@ def scan(place: Place) -> Stamps:
     _walk(place.at("overlay"), ".json", stamps["overlay"], "overlay")
     for folder in (place.home, os.path.join(place.root, ".lingxi")):
         path = os.path.join(folder, "config.toml")
-        if os.path.isfile(path):
-            stamps["config"][path] = hash((os.stat(path).st_ctime_ns, os.stat(path).st_size))
-    if sum(len(stamps[scope]) for scope in FOLDERS) > MOST_NOTES:
-        raise LingxiError(
-            f"There are more than {MOST_NOTES:,} note files. Move some out of the memory folders."
-        )
+        if stamp := stamp_of(path):
+            stamps["config"][path] = stamp
+    # The local ones are counted apart, since a published note has a copy among them.
+    local = len(stamps["local"])
+    if max(local, sum(len(stamps[scope]) for scope in FOLDERS) - local) > MOST_NOTES:
+        advice = "Move some out of the memory folders."
+        raise LingxiError(f"There are more than {MOST_NOTES:,} note files. {advice}")
     return stamps
+
+
+def stamp_of(path: str) -> int:
+    """0 if there is no such file."""
+    try:
+        status = os.stat(path)
+    except OSError:
+        return 0
+    return hash((status.st_ctime_ns, status.st_size, status.st_ino))
+
+
+def fingerprint(stamps: Stamps | dict[str, int]) -> int:
+    return zlib.crc32(marshal.dumps(stamps, 2))
 
 
 def _walk(folder: str, suffix: str, found: dict[str, int], scope: str) -> None:

@@ -1,21 +1,33 @@
-"""The one writer. Every change to a note is locked, checked for secrets, atomic and logged."""
+"""The one writer. Every change to a note is checked for secrets, atomic and logged."""
 
 import os
 import time
-from dataclasses import asdict, replace
+from contextlib import AbstractContextManager, nullcontext, suppress
+from dataclasses import replace
 from pathlib import Path
-from typing import Any, Self
+from typing import Any
 
-from lingxi_hooks.files import read_text, remove, write_state, write_text
-from lingxi_hooks.memory import notefile
+from lingxi_hooks.errors import LingxiError
+from lingxi_hooks.files import read_text, remove, write_text
+from lingxi_hooks.locks import locked
+from lingxi_hooks.memory import copies, notefile
+from lingxi_hooks.memory.ids import substance
 from lingxi_hooks.memory.note import Note, new_id
-from lingxi_hooks.place import TRACKED, Place
-from lingxi_hooks.posix import Lock
-from lingxi_hooks.secrets import scrub_all
-from lingxi_hooks.state.overlay import Overlay, overlay_path, read_overlay
+from lingxi_hooks.memory.resolve import own_state
+from lingxi_hooks.place import TRACKED, Place, digest
+from lingxi_hooks.secrets import scrub, scrub_all
+from lingxi_hooks.state.logs import Change
+from lingxi_hooks.state.overlay import Overlay
 from lingxi_hooks.text import timestamp
 
 IGNORED = "memory/INDEX.md\nstate\n*.tmp\n"
+_NO_COPY = {
+    "copy": "",
+    "checkout": "",
+    "tracked_path": "",
+    "published_at": 0,
+    "uncommitted_loss": "",
+}
 
 
 def prepare_tree(place: Place) -> None:
@@ -27,84 +39,128 @@ def prepare_tree(place: Place) -> None:
 
 
 class Writer:
-    """Use as a context manager, which holds the lock."""
+    """`Store.writing` gives one, and holds the lock for it.
 
-    def __init__(self, place: Place) -> None:
+    It keeps `notes` current as it writes. There, a note whose file it changed has the state that it
+    would have by itself, until the store resolves them all again.
+    """
+
+    def __init__(self, place: Place, notes: dict[str, Note]) -> None:
         self.place = place
-
-    def __enter__(self) -> Self:
-        self.place.prepare()
-        self._lock = Lock(self.place.at("locks", "memory")).__enter__()
-        return self
-
-    def __exit__(self, *exception: object) -> None:
-        self._lock.__exit__()
+        self.notes = notes
 
     def add(self, note: Note, scope: str, why: str, original: str = "") -> Note:
-        """Store a new note with its overlay. `original` is text whose unknown parts it should keep."""
-        content = scrub_all({key: value for key, value in note.public().items() if key != "path"})
-        note = replace(note, **content)
+        """Store a new note with its overlay. Of `original`, the unknown parts are kept."""
+        note = replace(note, **scrub_all(note.content()))
         note.id = note.id or new_id()
         note.updated_at = note.updated_at or timestamp(time.time())
         note.scope, note.path = scope, self._free_path(scope, note.id)
-        self._write_overlay(note.id, note.overlay)
-        self._write(note, notefile.render(note, scrub_all(original)), is_new=True)
-        self._log("create", note, why)
-        return notefile.overlaid(note)
+        if note.overlay.said_at:
+            note.overlay = note.overlay.replace(said=note.rule_digest)
+        self._save_overlay(note.id, note.overlay)
+        text = notefile.render(note, scrub(original))
+        self._write(note, text)
+        if note.tracked and (note.overlay.said_at or self.place.linked):
+            self._write_copy(note, text, uncommitted_loss="")
+        return self._written(note, "create", why)
 
     def change(self, note: Note, operation: str, why: str = "", **fields: Any) -> Note:
         """Set fields in the note's file, as it is now."""
-        with Lock(self._lock_for(note)):
-            current = notefile.read(self.place, note.path, note.scope)
-            fields = {"updated_at": timestamp(time.time()), **scrub_all(fields), "id": note.id}
-            changed = replace(current, **fields)
+        fields = {"updated_at": timestamp(time.time()), **scrub_all(fields)}
+        with self._file_lock(note):
+            changed = replace(self.on_disk(note), **fields)
             self._write(changed, notefile.render(changed, read_text(note.path)))
-        self._log(operation, changed, why)
-        return notefile.overlaid(changed)
+        return self._written(changed, operation, why)
 
     def rewrite(self, note: Note, text: str) -> Note:
         """Replace the file with the user's edit. It keeps its id."""
-        text = scrub_all(text)
-        edited = replace(notefile.parse(text), id=note.id, updated_at=timestamp(time.time()))
-        edited = replace(edited, scope=note.scope, path=note.path, overlay=note.overlay)
-        self._write(edited, notefile.render(edited, text))
-        self._log(
-            "edit", edited, f"was: {note.one_liner}" if note.one_liner != edited.one_liner else ""
-        )
-        return notefile.overlaid(edited)
+        text = scrub(text)
+        edited = replace(notefile.parse(text), id=note.id, scope=note.scope, path=note.path)
+        edited.updated_at = timestamp(time.time())
+        with self._file_lock(note):
+            self._write(edited, notefile.render(edited, text))
+        was = f"was: {note.one_liner}" if note.one_liner != edited.one_liner else ""
+        return self._written(edited, "edit", was)
 
     def move(self, note: Note, scope: str, why: str = "", **fields: Any) -> Note:
-        """Move the file to another scope, setting `fields` on the way, so that a dropped quote never lands."""
-        current = notefile.read(self.place, note.path, note.scope)
-        fields = {
-            **scrub_all(fields),
-            "id": note.id,
-            "scope": scope,
-            "path": self._free_path(scope, note.id),
-        }
-        moved = replace(current, **fields)
-        copy = self._local_copy(note)
-        self._write(moved, notefile.render(moved, scrub_all(read_text(note.path))), is_new=True)
-        kept = {moved.path, self._local_copy(moved) if self.place.linked and moved.tracked else ""}
-        for path in {note.path, copy} - kept:
-            remove(path)
-        self._log("move", moved, why or f"from {note.scope}")
-        return notefile.overlaid(moved)
+        """Move the file to another scope, with `fields` set, so a dropped quote never lands."""
+        for other in list(self.notes.values()):
+            if other.shared_id == note.id:  # or it would take over the id, and the overlay too
+                self.change(other, "edit", f"its id was {note.id}", updated_at=other.updated_at)
+        copy = self._own_copy(note)
+        path = copy if copy and scope == "local" else self._free_path(scope, note.id)
+        moved = replace(self.on_disk(note), **scrub_all(fields), scope=scope, path=path)
+        text = notefile.render(moved, scrub(read_text(note.path)))
+        self._write(moved, text)
+        kept = [moved.path]
+        if moved.tracked and (copy or not note.tracked):
+            kept.append(self._write_copy(moved, text, uncommitted_loss="kept", over=copy))
+        else:
+            self.annotate(moved, **_NO_COPY)
+        for left in {note.path, copy}.difference(kept, [""]):
+            remove(left)
+        return self._written(moved, "move", why or f"from {note.scope}")
 
     def annotate(self, note: Note, **fields: Any) -> Note:
         """Set fields in the note's overlay. Its file is not touched."""
-        overlay = replace(read_overlay(self.place, note.id), **scrub_all(fields))
-        self._write_overlay(note.id, overlay)
-        return notefile.overlaid(replace(note, overlay=overlay))
+        overlay = Overlay.recover(self.place, note.id)
+        overlay = overlay.replace(**scrub_all(fields))
+        self._save_overlay(note.id, overlay)
+        annotated = notefile.overlaid(self.on_disk(note), overlay)
+        annotated.state, annotated.is_copy = note.state, note.is_copy and bool(overlay.copy)
+        self.notes[note.id] = annotated
+        return annotated
 
-    def _lock_for(self, note: Note) -> str:
-        """Personal notes are shared between repositories, so their changes meet at a lock in the home."""
-        return os.path.join(
-            self.place.home if note.scope == "personal" else self.place.state, "locks", "file"
-        )
+    def keep_copy(self, note: Note) -> Note:
+        """The user has made a tracked note theirs, so it is to follow them as their own do."""
+        if not note.tracked or note.overlay.copy or Path(note.path).stem != note.id:
+            return note
+        self._write_copy(note, read_text(note.path), uncommitted_loss="kept")
+        return self.annotate(note)
 
-    def _local_copy(self, note: Note) -> str:
-        return os.path.join(self.place.folder("local"), note.id + ".md")
+    def on_disk(self, note: Note) -> Note:
+        """The note as its file has it now, without what the overlay adds."""
+        return replace(notefile.read(self.place, note.path, note.scope), id=note.id)
+
+    def log(self, note: Note, operation: str, why: str) -> None:
+        told = {"one_liner": scrub(note.one_liner), "why": scrub(why)}
+        Change(op=operation, id=note.id, scope=note.scope).replace(**told).log(self.place)
+
+    def _written(self, note: Note, operation: str, why: str) -> Note:
+        note = notefile.overlaid(note, Overlay.recover(self.place, note.id))
+        note.state = own_state(note)
+        self.notes[note.id] = note
+        self.log(note, operation, why)
+        return note
+
+    def _file_lock(self, note: Note) -> AbstractContextManager[None]:
+        """Personal notes are shared between repositories, so their changes meet in the home."""
+        if note.scope == "personal":
+            return locked(os.path.join(self.place.home, "locks", "file"))
+        return nullcontext()
+
+    def _own_copy(self, note: Note) -> str:
+        """The local file that is this note, or a copy of it; never another note with its id."""
+        path = copies.copy_path(self.place, note.id)
+        if path == note.path or copies.is_copy(path, Overlay.recover(self.place, note.id)):
+            return path
+        with suppress(OSError, LingxiError):
+            if substance(notefile.read(self.place, path, "local")) == substance(self.on_disk(note)):
+                return path
+        return ""
+
+    def _write_copy(self, note: Note, text: str, uncommitted_loss: str, over: str = "") -> str:
+        """Returns the copy's path, if one could be kept."""
+        path = copies.copy_path(self.place, note.id)
+        if not self.place.git or (os.path.lexists(path) and path != over):
+            return ""
+        write_text(path, text)
+        overlay = Overlay.recover(self.place, note.id)
+        overlay.copy, overlay.uncommitted_loss = digest(text), uncommitted_loss
+        overlay.checkout, overlay.published_at = self.place.root, time.time()
+        overlay.tracked_path = os.path.relpath(note.path, self.place.root)
+        self._save_overlay(note.id, overlay)
+        return path
 
     def _free_path(self, scope: str, note_id: str) -> str:
         if scope in TRACKED:
@@ -112,24 +168,15 @@ class Writer:
         elif scope == "personal":
             os.makedirs(self.place.home, 0o700, exist_ok=True)
         path = os.path.join(self.place.folder(scope), note_id + ".md")
-        # In the state folder, a file of this name is an earlier copy of the same note.
-        taken = scope not in ("local", "inbox") and os.path.lexists(path)
-        return path.removesuffix(".md") + f"-{os.urandom(2).hex()}.md" if taken else path
+        if os.path.lexists(path):
+            return f"{path.removesuffix('.md')}-{os.urandom(2).hex()}.md"
+        return path
 
-    def _write(self, note: Note, text: str, *, is_new: bool = False) -> None:
+    def _write(self, note: Note, text: str) -> None:
         write_text(os.path.realpath(note.path) if note.scope == "personal" else note.path, text)
-        # A linked worktree may be removed before its branch is merged, so its rules are kept locally too.
-        copy = self._local_copy(note)
-        if note.tracked and ((is_new and self.place.linked) or os.path.exists(copy)):
-            write_text(copy, text)
 
-    def _write_overlay(self, note_id: str, overlay: Overlay) -> None:
-        state = {key: value for key, value in asdict(overlay).items() if value}
-        if state:
-            write_state(overlay_path(self.place, note_id), state)
+    def _save_overlay(self, note_id: str, overlay: Overlay) -> None:
+        if overlay.to_json():
+            overlay.save(self.place, note_id)
         else:
-            remove(overlay_path(self.place, note_id))
-
-    def _log(self, operation: str, note: Note, why: str) -> None:
-        record = {"id": note.id, "scope": note.scope, "one_liner": note.one_liner, "why": why}
-        self.place.log("memory-ops", op=operation, **scrub_all(record))
+            Overlay.remove(self.place, note_id)

@@ -1,4 +1,4 @@
-"""Notes that may no longer be true. They are brought up in the inbox; none is dropped silently."""
+"""Notes that may no longer be true. The inbox brings them up; none is dropped in silence."""
 
 import os
 import time
@@ -8,39 +8,58 @@ from contextlib import suppress
 from lingxi_hooks.deliver import repository
 from lingxi_hooks.errors import LingxiError
 from lingxi_hooks.memory.note import Note
+from lingxi_hooks.memory.resolve import Rivalry
+from lingxi_hooks.memory.rivals import Relation
 from lingxi_hooks.memory.store import Store
 from lingxi_hooks.text import epoch
 
 _DAY = 86400
 _STALE_DAYS, _STALE_PER_WEEK = 90, 3
-_RELATIONS = {
-    "duplicate": "duplicates",
-    "contradiction": "contradicts",
-    "suspect": "may repeat or contradict",
+_VERBS = {
+    Relation.DUPLICATE: "duplicates",
+    Relation.OPPOSITE: "contradicts",
+    Relation.CONTRADICTION: "contradicts",
+    Relation.CROSSED: "may reverse",
+    Relation.SUSPECT: "may repeat or contradict",
 }
 
 
 def doubts(store: Store) -> Iterator[tuple[Note, str]]:
-    for note, other, verdict in store.rivals:
-        outcome = (
-            "which is delivered instead"
-            if store.states[note.id] == "outranked"
-            else "and neither wins"
-        )
-        yield note, f'it {_RELATIONS[verdict]} {other.id} ("{other.one_liner}"), {outcome}'
+    for rivalry in open_rivalries(store):
+        yield store.notes[rivalry.note], describe(store, rivalry)
     live = store.live()
-    yield from (
-        (note, "its paths match no file in this checkout") for note in _orphans(store, live)
-    )
-    confirmed = sum(
-        time.time() - note.overlay.confirmed_at < 7 * _DAY for note in store.notes.values()
-    )
-    stale = sorted(
-        (note for note in live if _age(note) > _STALE_DAYS),
-        key=lambda note: (note.confidence, -_age(note)),
-    )
-    for note in stale[: max(_STALE_PER_WEEK - confirmed, 0)]:
+    for note in _orphans(store, live):
+        yield note, "its paths match no file in this checkout"
+    week_ago = time.time() - 7 * _DAY
+    confirmed = [note for note in store.notes.values() if note.overlay.confirmed_at > week_ago]
+    stale = [note for note in live if _age(note) > _STALE_DAYS]
+    stale.sort(key=lambda note: (note.confidence, -_age(note)))
+    for note in stale[: max(_STALE_PER_WEEK - len(confirmed), 0)]:
         yield note, f"unconfirmed for {_age(note):.0f} days; is it still true?"
+
+
+def open_rivalries(store: Store) -> list[Rivalry]:
+    """All but the duplicates that have a purpose."""
+    return [rivalry for rivalry in store.rivalries if not _is_meant(store, rivalry)]
+
+
+def _is_meant(store: Store, rivalry: Rivalry) -> bool:
+    if rivalry.relation is not Relation.DUPLICATE:
+        return False
+    note, other = store.notes[rivalry.note], store.notes[rivalry.other]
+    has_other_readers = note.scope != other.scope and not (note.tracked and other.tracked)
+    return has_other_readers or (bool(note.check) and note.check != other.check)
+
+
+def describe(store: Store, rivalry: Rivalry) -> str:
+    other = store.notes[rivalry.other]
+    if not rivalry.is_decided:
+        outcome = "and both are delivered"
+    elif other.blocks and rivalry.relation is not Relation.DUPLICATE:
+        outcome = "whose check blocks, and which is delivered instead"
+    else:
+        outcome = "which is delivered instead"
+    return f'it {_VERBS[rivalry.relation]} {other.id} ("{other.one_liner}"), {outcome}'
 
 
 def _age(note: Note) -> float:
@@ -51,9 +70,10 @@ def _age(note: Note) -> float:
 
 
 def _orphans(store: Store, notes: list[Note]) -> list[Note]:
-    # Shared and personal notes are for other repositories too.
-    notes = [note for note in notes if note.paths and note.scope in ("project", "local")]
-    notes = [note for note in notes if time.time() - note.overlay.confirmed_at > _STALE_DAYS * _DAY]
+    # Shared and personal notes are for other repositories too, and a copy for another branch.
+    notes = [note for note in notes if note.scope in ("project", "local") and not note.is_copy]
+    long_ago = time.time() - _STALE_DAYS * _DAY
+    notes = [note for note in notes if note.paths and note.overlay.confirmed_at < long_ago]
     if not notes or not store.place.git:
         return []
     with suppress(LingxiError):

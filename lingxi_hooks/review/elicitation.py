@@ -9,7 +9,8 @@ from mcp.server.mcpserver import Context
 from mcp.types import ElicitRequest, ElicitRequestFormParams, ElicitResult, InputRequiredResult
 
 from lingxi_hooks.errors import LingxiError
-from lingxi_hooks.review.questions import Question, Questions
+from lingxi_hooks.review.questions import Questions
+from lingxi_hooks.state.question import Question
 
 _BY_RETRY_SINCE = "2026-07-28"
 _NOBODY_READS_SO_FAST = 2

@@ -1,4 +1,4 @@
-"""The inbox: notes that wait for a decision that only the user may make."""
+"""The inbox: notes that wait for a review that only the user may give."""
 
 import time
 from dataclasses import dataclass
@@ -9,11 +9,13 @@ from lingxi_hooks.errors import LingxiError
 from lingxi_hooks.memory import lifecycle
 from lingxi_hooks.memory.note import STATED, Note
 from lingxi_hooks.memory.payload import Payload
+from lingxi_hooks.memory.rivals import Relation
+from lingxi_hooks.memory.states import State
 from lingxi_hooks.memory.store import Store
 from lingxi_hooks.memory.writer import Writer
-from lingxi_hooks.review import doubts
+from lingxi_hooks.review.doubts import doubts
 
-Decision = Literal["publish", "keep", "reject", "block"]
+Review = Literal["publish", "keep", "reject", "block", "replace"]
 
 
 @dataclass
@@ -23,13 +25,12 @@ class Item:
 
     def public(self, store: Store) -> dict[str, Any]:
         note = self.note
-        shown = {
-            name: getattr(note, name)
-            for name in ("id", "one_liner", "scope", "evidence", "confidence", "supersedes")
-        }
+        names = ("id", "one_liner", "scope", "evidence", "confidence", "supersedes")
+        shown = {name: getattr(note, name) for name in names}
         if note.check:
             shown |= {"check": note.check, "matches_today": matches_today(store.place, note)}
-        return shown | {"active": store.states[note.id] == "live", "reason": self.reason}
+        is_live = note.state is State.LIVE
+        return shown | {"active": is_live, "state": note.state.value, "reason": self.reason}
 
 
 def items(store: Store) -> list[Item]:
@@ -37,70 +38,104 @@ def items(store: Store) -> list[Item]:
     reasons = {
         note.id: [note.overlay.review]
         for note in notes
-        if note.overlay.review and note.status == "active"
+        if note.overlay.review and not note.state.is_retired
     }
-    for note, doubt in doubts.doubts(store):
+    for note, doubt in doubts(store):
         reasons.setdefault(note.id, []).append(doubt)
     return [Item(store.notes[name], "; ".join(parts)) for name, parts in reasons.items()]
 
 
-def decide(store: Store, note_id: str, decision: Decision, *, quote: bool = True) -> str:
-    """Carry out the user's decision, and say what was done. Without `quote`, their words are not published."""
+def decide(store: Store, note_id: str, review: Review, *, quote: bool = True) -> str:
+    """Carry out the user's review, and say what was done. `quote` publishes their words too."""
     with store.writing() as writer:
         note = store.get(note_id)
-        if note.status != "active":
-            raise LingxiError(
-                f"{note.id} is {note.status}. Bring it back first: lingxi restore {note.id}"
-            )
-        if decision == "publish":
-            if note.tracked and not note.overlay.review:  # here for a doubt, which this answers
-                _keep(writer, note, store)
-            scope = (
-                note.scope
-                if note.tracked
-                else "share"
-                if note.overlay.destination == "share"
-                else "project"
-            )
-            note = lifecycle.settle(writer, note, scope, store.notes, quote=quote)
-            return f"Published {note.id}. Commit {store.place.relative(note.path)} to share it."
-        return {"keep": _keep, "reject": _reject, "block": _block}[decision](writer, note, store)
+        if note.state.is_retired:
+            advice = f"Bring it back first: lingxi restore {note.id}"
+            raise LingxiError(f"{note.id} is {note.state}. {advice}")
+        match review:
+            case "publish":
+                return _publish(store, writer, note, quote)
+            case "keep":
+                return _keep(store, writer, note)
+            case "reject":
+                return _reject(writer, note)
+            case "block":
+                return _block(store, writer, note)
+            case "replace":
+                return _replace(store, writer, note)
 
 
 def reword(store: Store, note_id: str, one_liner: str) -> None:
     rule = Payload.of_words(one_liner).one_liner
     with store.writing() as writer:
         note = store.get(note_id)
-        writer.change(note, "edit", f"was: {note.one_liner}", one_liner=rule)
+        note = writer.change(note, "edit", f"was: {note.one_liner}", one_liner=rule)
+        lifecycle.mark_said(writer, note, time.time(), own_act=True)
 
 
-def _keep(writer: Writer, note: Note, store: Store) -> str:
-    for weaker, stronger, _ in store.rivals:
-        if note is weaker:
-            lifecycle.judge_pair(writer, weaker, stronger, "none")
+def contested(store: Store, note: Note) -> list[Note]:
+    """The notes that this one may contradict, and has not prevailed over."""
+    return [
+        other
+        for other, rivalry in store.rivals_of(note)
+        if rivalry.note == note.id and rivalry.relation is not Relation.DUPLICATE
+    ]
+
+
+def _publish(store: Store, writer: Writer, note: Note, quote: bool) -> str:
+    scope = "share" if note.overlay.destination == "share" else "project"
+    if note.tracked:
+        scope = note.scope
+        if not note.overlay.review:  # it is here for a doubt, which this answers
+            _keep(store, writer, note)
+    note = lifecycle.confirm(writer, store.get(note.id), scope, own_act=True, quote=quote)
+    return f"Published {note.id}. Commit {store.place.relative(note.path)} to share it."
+
+
+def _keep(store: Store, writer: Writer, note: Note) -> str:
+    for other, rivalry in store.rivals_of(note):
+        # One that it outranks is an item of its own; so is a doubt that was not shown with it.
+        if rivalry.note == note.id or not (rivalry.is_decided or note.overlay.review):
+            lifecycle.judge_pair(writer, note, other, Relation.NONE)
+    return _confirm(writer, store.get(note.id))
+
+
+def _confirm(writer: Writer, note: Note) -> str:
     if not note.overlay.review:
         note = writer.annotate(note, confirmed_at=time.time())
-    if note.tracked:
+    if note.tracked or note.is_copy:
         writer.annotate(note, review="", confidence=max(note.confidence, STATED))
         return f"Kept {note.id} as it is."
     scope = "personal" if "personal" in (note.scope, note.overlay.destination) else "local"
-    lifecycle.settle(writer, note, scope, store.notes)
+    lifecycle.confirm(writer, note, scope, own_act=True)
     return f"Kept {note.id} in your {scope} notes."
 
 
-def _reject(writer: Writer, note: Note, store: Store) -> str:
-    if note.tracked and note.overlay.review and store.states[note.id] == "live":
+def _replace(store: Store, writer: Writer, note: Note) -> str:
+    old = [other.id for other in contested(store, note)]
+    if note.state is State.WAITING:
+        old += [name for name in note.supersedes if name in store.notes]
+    if not old:
+        raise LingxiError(f"{note.id} contradicts no note. `--keep` confirms it as it is.")
+    _confirm(writer, note)
+    note = lifecycle.mark_said(writer, store.get(note.id), time.time(), own_act=True)
+    lifecycle.supersede(writer, note, old)
+    return f"{note.id} now replaces {', '.join(old)}. Undo with: lingxi restore {old[0]}"
+
+
+def _reject(writer: Writer, note: Note) -> str:
+    if note.tracked and note.overlay.review and note.state is State.LIVE:
         writer.annotate(note, review="", evidence=[], examples=[], confidence=0, check={})
-        return f"Dropped what was proposed for {note.id}. The note stays; `lingxi forget {note.id}` archives it."
-    lifecycle.withdraw(writer, note, store.notes, "rejected in the inbox")
+        stays = f"The note stays; `lingxi forget {note.id}` archives it."
+        return f"Dropped what was proposed for {note.id}. {stays}"
+    lifecycle.withdraw(writer, note, "rejected in the inbox")
     return f"Rejected {note.id}. It will not be learned again."
 
 
-def _block(writer: Writer, note: Note, store: Store) -> str:
+def _block(store: Store, writer: Writer, note: Note) -> str:
     if not note.check.get("forbid"):
-        raise LingxiError(
-            f"{note.id} has no check that forbids something. Add one with `lingxi edit {note.id}`."
-        )
+        advice = f"Add one with `lingxi edit {note.id}`."
+        raise LingxiError(f"{note.id} has no check that forbids something. {advice}")
     note = writer.change(note, "edit", "its check blocks", check=note.check | {"mode": "block"})
-    _keep(writer, note, store)
+    _keep(store, writer, note)
     return f"The check of {note.id} now blocks."

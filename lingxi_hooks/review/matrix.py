@@ -15,7 +15,8 @@ from typing import Any
 from lingxi_hooks.config import Config
 from lingxi_hooks.errors import LingxiError
 from lingxi_hooks.posix import run_contained
-from lingxi_hooks.review.questions import Question, Questions
+from lingxi_hooks.review.questions import Questions
+from lingxi_hooks.state.question import Question
 
 _POLL_SECONDS, _REQUEST_SECONDS = 1.5, 15
 _PAGE, _MOST_PAGES = 50, 40

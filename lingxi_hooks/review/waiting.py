@@ -4,7 +4,8 @@ import asyncio
 from collections.abc import Coroutine
 from typing import Any
 
-from lingxi_hooks.review.questions import Question, Questions
+from lingxi_hooks.review.questions import Questions
+from lingxi_hooks.state.question import Question
 
 _POLL_SECONDS = 0.2
 

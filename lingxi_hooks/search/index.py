@@ -1,165 +1,171 @@
-"""The index as the hook reads it: a cache of the notes, checked against their files on every use.
-
-The file is never changed in place, only replaced, so readers need no lock and no write access.
-"""
-
-from __future__ import annotations
+"""The index, as a hook reads it."""
 
 import json
-import marshal
-import os
 import re
 import sqlite3
-import zlib
 
-from lingxi_hooks import __version__
-from lingxi_hooks.files import remove
-from lingxi_hooks.memory.scan import NOTE_BYTES, Stamps, scan
-from lingxi_hooks.place import FOLDERS, Place, digest
-from lingxi_hooks.posix import detach
+from lingxi_hooks.state.stored import Stored
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Iterable
-    from typing import Any
 
-FORMAT = 1
-"""Raise it whenever the tables, or the terms made from a text, change."""
-ON_THE_SPOT, _BYTES_ON_THE_SPOT = 200, 1_000_000
+_LISTED = "IN (SELECT value FROM json_each(?))"
 
 
-class Rule:
+class Card:
     """What delivery needs of a note."""
 
-    def __init__(self, row: int, note_id: str, card: str, rivals: str) -> None:
-        values = json.loads(card)
+    text: str
+    confidence: float
+    kind: str
+    content_type: str
+    scope: str
+    always: bool
+    recipients: list[str]
+    timing: str
+    paths: list[str]
+    why: str
+    requires: str
+    bullet: str
+    """As an instruction file would have it, where a lead-in such as "Never:" stands apart."""
+
+
+class Rule(Card):
+    """A card in the index."""
+
+    def __init__(self, row: int, note_id: str, card: str) -> None:
         self.row = row
         self.id = note_id
-        self.rivals = rivals.split()
-        self.text: str = values["text"]
-        self.confidence: float = values["confidence"]
-        self.kind: str = values["kind"]
-        self.content_type: str = values["content_type"]
-        self.scope: str = values["scope"]
-        self.always: bool = values["always"]
-        self.recipients: list[str] = values["recipients"]
-        self.timing: str = values["timing"]
-        self.paths: list[str] = values["paths"]
-        self.why: str = values["why"]
-        self.requires: str = values["requires"]
-        self.bullet: str = values["bullet"] or self.text
-        """How it would stand in an instruction file, where a lead-in such as "Never:" is on a line of its own."""
+        self.replaces = ""
+        """The id of a rule that the agent was given, and that this one has taken the place of."""
+        vars(self).update(json.loads(card))
 
-    def is_for(self, recipients: Iterable[str]) -> bool:
+    def is_for(self, recipients: "Iterable[str]") -> bool:
         return not self.recipients or any(name in self.recipients for name in recipients)
+
+
+class Settings(Stored):
+    """What the user or the repository set for the hook, which cannot afford to parse TOML."""
+
+    threshold: float = 0
+    max_notes: int = 3
+    brief_bytes: int = 1200
+    recipient: str = ""
+    interval_minutes: float = 30
+    second_look: bool = False
+
+
+class Summary(Stored):
+    fingerprint: int = 0
+    """Of the files that it was made from."""
+    watched: dict[str, int] = {}
+    deleted_copies: list[str] = []
+    config_fingerprint: int = 0
+    settings: Settings = Settings()
+
+    size: int = 0
+    to_review: int = 0
+    obligations: int = 0
+    edit_checks: int = 0
+    command_checks: int = 0
 
 
 class Index:
     def __init__(self, db: sqlite3.Connection) -> None:
         self.db = db
-        self.meta: dict[str, Any] = json.loads(db.execute("SELECT json FROM meta").fetchone()[0])
-        self.settings: dict[str, Any] = self.meta["settings"]
+        (summary,) = db.execute("SELECT json FROM summary").fetchone()
+        self.summary = Summary.from_json(json.loads(summary))
+        self.settings = self.summary.settings
         self.outdated: set[int] = set()
-        """Rows whose files changed and that a background rebuild has yet to reach."""
+        """Rows whose files changed, and that a rebuild in the background has yet to reach."""
 
-    def rules(self, condition: str, *values: object) -> list[Rule]:
-        """The deliverable notes that meet an SQL condition."""
-        rows = self.db.execute(
-            f"SELECT row, id, card, rivals FROM notes WHERE live AND {condition}", values
-        )
-        return [Rule(*row) for row in rows if row[0] not in self.outdated]
+    @classmethod
+    def at(cls, path: str) -> "Index | None":
+        """The index in a file, if there is one that can be read."""
+        address = path.replace("%", "%25").replace("?", "%3f").replace("#", "%23")
+        try:
+            return cls(sqlite3.connect(f"file:{address}?mode=ro&immutable=1", uri=True))
+        except (sqlite3.Error, TypeError, ValueError):
+            return None
 
-    def among(self, column: str, values: Iterable[object]) -> list[Rule]:
-        return self.rules(f"{column} IN (SELECT value FROM json_each(?))", json.dumps(list(values)))
+    def live(self) -> list[Rule]:
+        """All that may be delivered. The next four give some of them."""
+        return self._rules("live")
 
-    def search(self, terms: Iterable[str], limit: int, *, live: bool = True) -> list[int]:
+    def for_every_turn(self) -> list[Rule]:
+        return self._rules("live AND always")
+
+    def any_others(self, most: int) -> list[Rule]:
+        return self._rules("live AND NOT always LIMIT ?", most)
+
+    def with_ids(self, ids: "Iterable[str]") -> list[Rule]:
+        return self._rules(f"live AND id {_LISTED}", json.dumps(list(ids)))
+
+    def in_rows(self, rows: "Iterable[int]") -> list[Rule]:
+        return self._rules(f"live AND row {_LISTED}", json.dumps(list(rows)))
+
+    def replacing(self, ids: "Iterable[str]") -> list[Rule]:
+        """The rules that have taken the place of these."""
+        query = f"SELECT new, old FROM replacements WHERE old {_LISTED}"
+        replaced = dict(self.db.execute(query, (json.dumps(list(ids)),)))
+        if not replaced:
+            return []
+        rules = self._rules(f"guards AND id {_LISTED}", json.dumps(list(replaced)))
+        for rule in rules:
+            rule.replaces = replaced[rule.id]
+        return rules
+
+    def obligations(self) -> list[Rule]:
+        """The rules that ask for something before the agent finishes."""
+        return self._rules("guards AND owed")
+
+    def likely_checks(self, target: str, text: str) -> list[tuple[Rule, str, str, list[str]]]:
+        """The checks that could match, each with its pattern, its mode and the literals found.
+
+        Compiling a hundred patterns would take longer than the rest of the hook.
+        """
+        if not text:
+            return []
+        found: dict[int, tuple[str, str, list[str]]] = {}
+        query = "SELECT row, pattern, mode, literal FROM checks"
+        query += " WHERE target = ? AND instr(?, literal)"
+        lowered = text.lower().encode(errors="replace").decode()
+        for row, pattern, mode, literal in self.db.execute(query, (target, lowered)):
+            found.setdefault(row, (pattern, mode, []))[2].append(literal)
+        if not found:
+            return []
+        rules = self._rules(f"guards AND row {_LISTED}", json.dumps(list(found)))
+        return [(rule, *found[rule.row]) for rule in rules]
+
+    def search(self, terms: "Iterable[str]", limit: int, *, live: bool = True) -> list[int]:
         """The rows that share most with the terms, by BM25."""
         query = " OR ".join(f'"{term}"' for term in terms)
         if not query:
             return []
-        # Deliverable notes have positive rows in `search`, all others negative ones.
+        only = "AND rowid > 0" if live else ""
         found = self.db.execute(
-            f"SELECT abs(rowid) FROM search WHERE search MATCH ? {'AND rowid > 0' if live else ''}"
+            f"SELECT abs(rowid) FROM search WHERE search MATCH ? {only}"
             " ORDER BY bm25(search) LIMIT ?",
             (query, limit),
         )
         return [row for (row,) in found]
 
+    def terms_of(self, rule: Rule) -> tuple[str, str]:
+        """Those of a live rule's own lines, and those of its examples."""
+        query = "SELECT own, examples FROM search WHERE rowid = ?"
+        own, examples = self.db.execute(query, (rule.row,)).fetchone()
+        return own, examples
+
     def covering(self, path: str) -> set[int]:
-        """The rows whose `paths` match a path from the root. As in gitignore, the last match decides."""
-        verdicts = {}
+        """The rows whose `paths` match a path from the root. As in git, the last match decides."""
+        included = {}
         query = "SELECT row, regex, include FROM globs WHERE instr(?, literal) ORDER BY rowid"
         for row, regex, include in self.db.execute(query, (path,)):
             if re.search(regex, path):
-                verdicts[row] = include
-        return {row for row, include in verdicts.items() if include}
+                included[row] = include
+        return {row for row, include in included.items() if include}
 
-    def differences(self, stamps: Stamps) -> tuple[list[int], list[tuple[str, str]]]:
-        """The rows that are out of date, and the files to read, each with its scope."""
-        files = {path: (scope, stamp) for scope in FOLDERS for path, stamp in stamps[scope].items()}
-        overlays = (
-            dict(self.db.execute("SELECT path, stamp FROM overlays")).items()
-            ^ stamps["overlay"].items()
-        )
-        annotated = {path.rpartition("/")[2].removesuffix(".json") for path, _ in overlays}
-        gone = []
-        for row, note_id, path, scope, stamp in self.db.execute(
-            "SELECT row, id, path, scope, stamp FROM notes"
-        ):
-            path = path.decode(errors="surrogateescape")
-            if files.get(path) == (scope, stamp) and note_id not in annotated:
-                del files[path]
-            else:
-                gone.append(row)
-        return gone, [(path, scope) for path, (scope, _) in files.items()]
-
-
-def index_path(place: Place) -> str:
-    """One index per checkout, since worktrees hold different branches."""
-    return place.at("index", f"{digest(place.root)}-{__version__}-{FORMAT}.db")
-
-
-def fingerprint(stamps: Stamps | dict[str, int]) -> int:
-    return zlib.crc32(marshal.dumps(stamps, 2))
-
-
-def stored_index(place: Place) -> Index | None:
-    """The index on disk, fresh or not."""
-    address = index_path(place).replace("%", "%25").replace("?", "%3f").replace("#", "%23")
-    try:
-        return Index(sqlite3.connect(f"file:{address}?mode=ro&immutable=1", uri=True))
-    except (sqlite3.Error, TypeError, ValueError):
-        return None
-
-
-def discard_index(place: Place) -> None:
-    remove(index_path(place))
-
-
-def _size(files: list[tuple[str, str]]) -> int:
-    """Of those that would be read: one past the limit on a note's size is refused unread."""
-    return sum(
-        min(os.lstat(path).st_size, NOTE_BYTES) for path, _ in files if os.path.lexists(path)
-    )
-
-
-def open_index(place: Place, *, patient: bool = False) -> Index:
-    """The index, brought up to date. Unless `patient`, a large rebuild is left to the background."""
-    stamps = scan(place)
-    index = stored_index(place)
-    if index and index.meta["fingerprint"] == fingerprint(stamps):
-        return index
-
-    from lingxi_hooks.search.tables import empty_index
-
-    index = index or empty_index()
-    gone, new = index.differences(stamps)
-    if not patient and (len(new) > ON_THE_SPOT or _size(new) > _BYTES_ON_THE_SPOT):
-        place.prepare()
-        detach(place.at("locks", "rebuild"), "lingxi_hooks.memory.indexer", place.root)
-        index.outdated = set(gone)
-        return index
-
-    from lingxi_hooks.memory.indexer import refresh
-
-    return refresh(place, index, stamps, gone, new)
+    def _rules(self, condition: str, *values: object) -> list[Rule]:
+        rows = self.db.execute(f"SELECT row, id, card FROM rules WHERE {condition}", values)
+        return [Rule(*row) for row in rows if row[0] not in self.outdated]

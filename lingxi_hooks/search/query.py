@@ -62,7 +62,7 @@ class Query:
             sequence = [mended.get(term, term) for term in sequence]
             terms = [mended.get(term, term) for term in terms]
 
-        size = index.meta.get("size", 0)
+        size = index.summary.size
         self.weights = {term: _weight(size, *known.get(term, (0, 0))) for term in terms}
         self.length = math.hypot(*self.weights.values()) or 1.0
         self.pairs = {f" {sequence[at - 1]} {sequence[at]} " for at in range(1, len(sequence))}

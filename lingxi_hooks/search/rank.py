@@ -1,4 +1,4 @@
-"""Scoring notes against a request: FTS5 finds candidates, and a logistic model weighs their signals.
+"""Scoring notes against a request: FTS5 finds candidates, and a logistic model weighs them.
 
 A score estimates how likely the note is to matter. `python -m benchmarks.fit` makes the weights.
 """
@@ -7,7 +7,6 @@ from __future__ import annotations
 
 import math
 
-from lingxi_hooks.deliver.brief import MOST_NOTES
 from lingxi_hooks.search import turn, weights
 from lingxi_hooks.search.index import Index, Rule
 from lingxi_hooks.search.query import USUAL_SIZE, Query
@@ -75,19 +74,12 @@ class Match:
 def rank(
     index: Index, text: str, root: str, recipients: tuple[str, ...], previous: str = ""
 ) -> list[Match]:
-    """The candidates, best first. Each counts with the reading of the request that suits it best."""
+    """The candidates, best first, each scored by the reading of the request that suits it best."""
     analyzer, best = Analyzer(), dict[str, Match]()
     for reading in turn.readings(text, previous):
         for match in candidates(index, Query(index, analyzer, reading, root), recipients):
             if match.rule.id not in best or match.score > best[match.rule.id].score:
                 best[match.rule.id] = match
-    for match in list(best.values()):  # of two rivals, only the more confident goes on
-        rivals = (best[name].rule for name in match.rule.rivals if name in best)
-        if any(
-            (rival.confidence, rival.id) > (match.rule.confidence, match.rule.id)
-            for rival in rivals
-        ):
-            del best[match.rule.id]
     return sorted(
         best.values(), key=lambda match: (-match.score, -match.rule.confidence, match.rule.id)
     )
@@ -97,14 +89,12 @@ def candidates(index: Index, query: Query, recipients: tuple[str, ...]) -> list[
     covered = {row for path in query.paths for row in index.covering(path)}
     rows = {*index.search(query.searched, _CANDIDATES), *sorted(covered)[:_CANDIDATES]}
     matches = []
-    for rule in index.among("row", rows):
+    for rule in index.in_rows(rows):
         if rule.is_for(recipients):
-            own, examples = index.db.execute(
-                "SELECT own, examples FROM search WHERE rowid = ?", (rule.row,)
-            ).fetchone()
+            own, examples = index.terms_of(rule)
             matches.append(Match(rule, query, own, examples, rule.row in covered))
     overlaps = sorted((match.overlap for match in matches), reverse=True)
-    scale = math.log(max(index.meta.get("size", 0), 1) / USUAL_SIZE)
+    scale = math.log(max(index.summary.size, 1) / USUAL_SIZE)
     shared = {
         "rivals": sum(overlaps[1:6]) / 5,
         "length": math.log1p(len(query.weights)),
@@ -127,19 +117,19 @@ def choose(index: Index, matches: list[Match], *, judged: bool = False) -> list[
     """The few that are worth the agent's attention; often none."""
     settings = index.settings
     # Where a model will judge the doubtful ones, only the sure ones go ahead.
-    threshold = settings.get("threshold") or (_SURE if judged else None)
+    threshold = settings.threshold or (_SURE if judged else None)
     good = [
         match
         for match in matches
         if match.score >= (threshold or match.threshold(weights.THRESHOLDS))
     ]
-    return good[: settings.get("max_notes", MOST_NOTES)]
+    return good[: settings.max_notes]
 
 
 def shortlist(index: Index, matches: list[Match], recipients: tuple[str, ...]) -> list[Rule]:
-    """For a model to judge: the best matches, filled up with other notes, since it needs no shared word."""
+    """For a model, which needs no shared word: the best matches, filled up with other notes."""
     rules = {match.rule.id: match.rule for match in matches[:SHORTLIST]}
-    for rule in index.rules(f"NOT always LIMIT {2 * SHORTLIST}"):
+    for rule in index.any_others(2 * SHORTLIST):
         if len(rules) < SHORTLIST and rule.is_for(recipients):
             rules.setdefault(rule.id, rule)
     return list(rules.values())

@@ -1,45 +1,101 @@
-"""The index's tables."""
+"""Writing the tables that a search reads."""
 
 import json
 import os
 import sqlite3
+from collections.abc import Iterable
 
-from lingxi_hooks.search.index import Index
+from lingxi_hooks.search.index import Card, Summary
 from lingxi_hooks.search.terms import Analyzer
 
-# `notes` is kept narrow, because every search joins it; a note's whole content is in `documents`.
-# `pairs` are look-alikes among all notes, and `rivals` those of them that are both in force.
+# A rule that may be delivered has a positive row in `search`, any other a negative one.
 _SCHEMA = """
-CREATE TABLE meta(json);
-CREATE TABLE notes(
-    row INTEGER PRIMARY KEY, id, path, scope, stamp, card, standing, always, waiting, owed,
-    live DEFAULT 0, state DEFAULT '', rivals DEFAULT ''
-);
-CREATE INDEX notes_by_id ON notes(id);
-CREATE INDEX standing_notes ON notes(always) WHERE always;
-CREATE TABLE documents(row INTEGER PRIMARY KEY, json, problem);
-CREATE TABLE overlays(path, stamp);
+CREATE TABLE summary(json);
+CREATE TABLE rules(row INTEGER PRIMARY KEY, id, card, always, owed, live, guards);
+CREATE INDEX rules_by_id ON rules(id);
+CREATE INDEX rules_for_every_turn ON rules(always) WHERE always;
+CREATE TABLE replacements(old PRIMARY KEY, new) WITHOUT ROWID;
 CREATE TABLE globs(row, literal, regex, include);
 CREATE INDEX globs_by_row ON globs(row);
 CREATE TABLE checks(row, target, literal, pattern, mode);
-CREATE TABLE pairs(first, second, verdict, PRIMARY KEY(first, second));
-CREATE TABLE rivals(first, second, verdict);
 CREATE TABLE terms(term PRIMARY KEY, notes DEFAULT 0, common DEFAULT 0) WITHOUT ROWID;
 CREATE VIRTUAL TABLE search USING fts5(own, examples, tokenize=ascii);
+INSERT INTO summary VALUES ('{}');
 """
 
 
-def empty_index() -> Index:
-    db = sqlite3.connect(":memory:")
+def create(db: sqlite3.Connection) -> None:
     db.executescript(_SCHEMA)
-    db.execute(
-        "INSERT INTO meta VALUES (?)",
-        (json.dumps({"fingerprint": 0, "config": 0, "settings": {}}),),
-    )
-    # Words that say little, in four paragraphs: next to nothing, little, somewhat more, and Chinese ones.
+    # Words that say little, in paragraphs: next to nothing, little, somewhat more, Chinese ones.
     with open(os.path.join(os.path.dirname(__file__), "common.txt"), encoding="utf-8") as file:
         for number, paragraph in enumerate(file.read().split("\n\n"), 1):
             terms = [(term, number) for term in Analyzer().terms(paragraph)]
             db.executemany("INSERT OR IGNORE INTO terms(term, common) VALUES (?, ?)", terms)
     db.commit()
-    return Index(db)
+
+
+class RuleWriter:
+    def __init__(self, db: sqlite3.Connection, analyzer: Analyzer) -> None:
+        self._db = db
+        self._analyzer = analyzer
+
+    def add(self, row: int, note_id: str, card: Card, own: list[str], examples: list[str]) -> None:
+        """A rule, found by its own lines and its examples. It is not in use until `set_use`."""
+        is_owed = bool(card.requires) or card.timing != "pre"
+        values = (row, note_id, json.dumps(vars(card)), card.always, is_owed)
+        self._db.execute("INSERT INTO rules VALUES (?, ?, ?, ?, ?, 0, 0)", values)
+        columns = [self._searchable(own), self._searchable(examples)]
+        self._db.execute(
+            "INSERT INTO search(rowid, own, examples) VALUES (?, ?, ?)", (-row, *columns)
+        )
+        self._count_terms(columns, 1)
+
+    def add_globs(self, row: int, globs: list[tuple[str, str, bool]]) -> None:
+        rows = [(row, *glob) for glob in globs]
+        self._db.executemany("INSERT INTO globs VALUES (?, ?, ?, ?)", rows)
+
+    def add_check(
+        self, row: int, target: str, pattern: str, mode: str, literals: list[str]
+    ) -> None:
+        rows = [(row, target, literal, pattern, mode) for literal in literals]
+        self._db.executemany("INSERT INTO checks VALUES (?, ?, ?, ?, ?)", rows)
+
+    def remove(self, rows: list[int]) -> None:
+        for table in ("rules", "globs", "checks"):
+            query = f"DELETE FROM {table} WHERE row IN (SELECT value FROM json_each(?))"
+            self._db.execute(query, (json.dumps(rows),))
+        for row in rows:
+            query = "SELECT own, examples FROM search WHERE rowid IN (?1, -?1)"
+            for columns in self._db.execute(query, (row,)).fetchall():
+                self._count_terms(columns, -1)
+            self._db.execute("DELETE FROM search WHERE rowid IN (?1, -?1)", (row,))
+
+    def set_use(self, row: int, *, live: bool, guards: bool) -> None:
+        """Whether the rule is delivered, and whether its check is applied."""
+        self._db.execute("UPDATE rules SET live = ?, guards = ? WHERE row = ?", (live, guards, row))
+        wanted = row if live else -row
+        self._db.execute("UPDATE search SET rowid = ?1 WHERE rowid = -?1", (wanted,))
+
+    def finish(self, summary: Summary, replaced: dict[str, str]) -> None:
+        """Store the summary, with the counts filled in."""
+        self._db.execute("DELETE FROM replacements")
+        self._db.executemany("INSERT INTO replacements VALUES (?, ?)", replaced.items())
+        summary.size = self._count("rules")
+        summary.obligations = self._count("rules WHERE guards AND owed")
+        summary.edit_checks = self._count("checks WHERE target = 'edit'")
+        summary.command_checks = self._count("checks WHERE target = 'command'")
+        self._db.execute("UPDATE summary SET json = ?", (json.dumps(summary.to_json()),))
+        self._db.commit()
+
+    def _count(self, rows: str) -> int:
+        return int(self._db.execute(f"SELECT count(*) FROM {rows}").fetchone()[0])
+
+    def _searchable(self, lines: list[str]) -> str:
+        return "\n".join(" ".join(self._analyzer.terms(line)) for line in lines)
+
+    def _count_terms(self, columns: Iterable[str], change: int) -> None:
+        self._db.executemany(
+            "INSERT INTO terms(term, notes) VALUES (?1, ?2)"
+            " ON CONFLICT(term) DO UPDATE SET notes = notes + ?2",
+            [(term, change) for term in set(" ".join(columns).split())],
+        )

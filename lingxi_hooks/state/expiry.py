@@ -1,51 +1,45 @@
 """Keeping the state bounded."""
 
+import os
 import time
 from contextlib import suppress
 from pathlib import Path
 
-from lingxi_hooks.errors import LingxiError
-from lingxi_hooks.files import read_state
-from lingxi_hooks.memory.writer import Writer
-from lingxi_hooks.place import TRACKED, Place
-from lingxi_hooks.search.index import index_path
+from lingxi_hooks.errors import DamagedError
+from lingxi_hooks.place import Place
+from lingxi_hooks.state.activity import Activity
+from lingxi_hooks.state.conversation import ConversationRecord
+from lingxi_hooks.state.queue import Checkpoint
 
-_DAYS_KEPT = {"ledgers/*.json": 30, "index/*.db": 14, "queue/jobs/*.json": 90, "**/.*.tmp": 0.05}
+_DAY = 86400
+_RECORD_DAYS, _CHECKOUT_DAYS = 30, 90
+_DAYS_KEPT = {Checkpoint.NAME.format("*"): 90, "index/*.db": 14, "**/.*.tmp": 0.05}
 
 
-def tidy(place: Place) -> None:
-    state = Path(place.state)
+def expire(place: Place, index_in_use: str) -> None:
     for pattern, days in _DAYS_KEPT.items():
-        for path in state.glob(pattern):
+        for path in Path(place.state).glob(pattern):
             with suppress(OSError):
-                if _age_in_days(path) > days and str(path) != index_path(place):
-                    _expire(path)
-    for path in state.glob("checkouts/*"):
-        if _age_in_days(path) > 90 and not Path(read_state(path).get("root", "/")).exists():
-            path.unlink()
-    if not place.linked:
-        _drop_merged_copies(place)
+                if _is_older(path, days) and str(path) != index_in_use:
+                    path.unlink()
+    for key in ConversationRecord.keys(place):
+        with suppress(OSError, DamagedError):
+            if _is_older(ConversationRecord.location(place, key), _RECORD_DAYS):
+                _expire_record(place, key)
+    with Activity.changing(place) as activity:
+        activity.checkouts = {
+            root: at
+            for root, at in activity.checkouts.items()
+            if time.time() - at < _CHECKOUT_DAYS * _DAY or os.path.exists(root)
+        }
 
 
-def _age_in_days(path: Path) -> float:
-    return (time.time() - path.stat().st_mtime) / 86400
+def _is_older(path: Path | str, days: float) -> bool:
+    return time.time() - os.path.getmtime(path) > days * _DAY
 
 
-def _expire(path: Path) -> None:
+def _expire_record(place: Place, key: str) -> None:
     # A paused conversation stays marked for as long as a backfill could find it.
-    facts = read_state(path) if path.parent.name == "ledgers" else {}
-    if not (facts.get("private") and Path(facts.get("transcript", "")).is_file()):
-        path.unlink()
-
-
-def _drop_merged_copies(place: Place) -> None:
-    """A worktree's rule has reached the main checkout, so its local copy has done its job."""
-    with Writer(place):
-        for copy in Path(place.folder("local")).glob("*.md"):
-            for scope in TRACKED:
-                with suppress(OSError, LingxiError):
-                    if (
-                        Path(place.in_tree(".lingxi", "memory", scope, copy.name)).stat().st_mtime
-                        >= copy.stat().st_mtime
-                    ):
-                        copy.unlink()
+    record = ConversationRecord.read(place, key)
+    if not (record.private and os.path.isfile(record.transcript)):
+        ConversationRecord.remove(place, key)

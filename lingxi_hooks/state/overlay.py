@@ -1,51 +1,54 @@
 """What this user's state knows about a note, beside its file."""
 
-from dataclasses import dataclass, field, fields
-
-from lingxi_hooks.files import read_state
-from lingxi_hooks.place import Place
+from lingxi_hooks.state.stored import StateFile
 
 
-@dataclass
-class Overlay:
+class Overlay(StateFile):
+    NAME = "overlay/{}.json"
+
     # Additions to a tracked note, kept here until the user publishes them.
-    examples: list[str] = field(default_factory=list)
-    evidence: list[str] = field(default_factory=list)
+    examples: list[str] = []
+    evidence: list[str] = []
     confidence: float = 0
-    check: dict[str, str] = field(default_factory=dict)
+    check: dict[str, str] = {}
 
-    requests: list[str] = field(default_factory=list)
-    """The user's own requests for which the note was missed. They count as examples, and are never published."""
-    missed: list[str] = field(default_factory=list)
-    ignored: list[str] = field(default_factory=list)
+    requests: list[str] = []
+    """The user's requests for which the note was missed. They are examples, never published."""
+    missed: list[str] = []
+    ignored: list[str] = []
     """The conversations in which the rule had to be repeated: it was not delivered, or it was."""
-    verdicts: dict[str, list[str]] = field(default_factory=dict)
-    """By another note's id: whether the two are rivals, and digests of how they were worded then."""
+    verdicts: dict[str, tuple[str, str]] = {}
+    """By another note's id: how the two are related, and digests of how they were worded then."""
+    to_compare: bool = False
+    """No model has yet set it against its neighbours."""
     confirmed_at: float = 0
 
-    conversations: list[str] = field(default_factory=list)
+    conversations: list[str] = []
     """Where the user said it; each counts once."""
     origin: str = ""
     """The conversation that it was learned from."""
     said_at: float = 0
+    said: str = ""
+    """A digest of the rule as it was worded then."""
+    own_act: bool = False
+    """The user typed or confirmed this very rule; no model stands in between."""
     review: str = ""
     """Why the inbox shows the note; empty once the user has decided."""
     destination: str = ""
     """The scope that a waiting note asked for."""
     verbatim: bool = False
-    """The rule is the raw text of a remember request, which a proper payload may replace."""
+    """The rule is the raw text of a request to remember, which a write-up may replace."""
     imported: str = ""
     """The wording that it was imported with, by which a second import knows it after an edit."""
     enriched: str = ""
     """The digest of the rule that a model last wrote examples for."""
 
-
-def overlay_path(place: Place, note_id: str) -> str:
-    return place.at("overlay", note_id + ".json")
-
-
-def read_overlay(place: Place, note_id: str) -> Overlay:
-    state = read_state(overlay_path(place, note_id))
-    return Overlay(
-        **{known.name: state[known.name] for known in fields(Overlay) if known.name in state}
-    )
+    # Of a note that this user put into a tracked scope, and of which they keep a copy.
+    copy: str = ""
+    """A digest of the copy's text. A local file with another text is a note of its own."""
+    checkout: str = ""
+    tracked_path: str = ""
+    """Where the tracked file was written: the checkout's root, and the path from there."""
+    published_at: float = 0
+    uncommitted_loss: str = ""
+    """What it means if the file goes before git has seen it: "kept", "deleted", or not known."""

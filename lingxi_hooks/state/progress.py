@@ -1,37 +1,33 @@
-"""processed-sessions.json: how far each transcript has been read, and which jobs wait."""
+"""How far the worker has got: with each transcript, and with comparing notes."""
 
 import os
 import time
-from dataclasses import asdict, dataclass, field
 from pathlib import Path
-from typing import Literal
 
-from lingxi_hooks.files import read_state, write_state
 from lingxi_hooks.place import Place
+from lingxi_hooks.state.stored import StateFile, Stored
 
 MOST_ATTEMPTS = 3
-_MOST_ENTRIES = 5000
+_MOST_ENTRIES, _MOST_COMPARED = 5000, 40_000
 _KEPT_SECONDS = 30 * 86400
 
-State = Literal["waiting", "done", "skipped", "unrecognised", "failed"]
 
-
-@dataclass
-class Entry:
-    path: str
+class Entry(Stored):
+    path: str = ""
     host: str = ""
-    state: State = "waiting"
+    state: str = "waiting"
+    """Or done, skipped, unrecognised, failed."""
     why: str = ""
-    stamp: list[int] = field(default_factory=list)
+    stamp: list[int] = []
     """The file's size and time when it was last dealt with."""
     attempts: int = 0
     at: float = 0
-    seen: list[str] = field(default_factory=list)
+    seen: list[str] = []
     """The ids of the turns that are done with."""
 
 
 def key_of(path: Path) -> str:
-    """The same after a rollout is archived or compressed."""
+    """The same after a transcript is archived or compressed."""
     return path.name.removesuffix(".zst").removesuffix(".jsonl")
 
 
@@ -40,32 +36,38 @@ def stamp_of(path: Path) -> list[int]:
     return [status.st_size, status.st_mtime_ns]
 
 
-class Progress:
-    def __init__(self, place: Place) -> None:
-        self._path = place.at("processed-sessions.json")
-        self.entries = {
-            key: Entry(**entry) for key, entry in read_state(self._path).get("sessions", {}).items()
-        }
-        self.seen = {turn for entry in self.entries.values() for turn in entry.seen}
-        """Across all transcripts, since a fork copies its parent's turns."""
+class Progress(StateFile):
+    """Only the holder of the worker's lock saves it."""
+
+    NAME = "processed-sessions.json"
+
+    sessions: dict[str, Entry] = {}
+    comparing: bool = False
+    """The notes that were there at the first pass are in `compared`."""
+    compared: list[str] = []
+    """Digests of the rules that need no comparison with their neighbours."""
 
     def entry(self, path: Path) -> Entry:
-        entry = self.entries.setdefault(key_of(path), Entry(str(path)))
+        entry = self.sessions.setdefault(key_of(path), Entry())
         entry.path, entry.at = str(path), time.time()
         return entry
 
-    def mark_seen(self, entry: Entry, turns: list[str]) -> None:
-        entry.seen = list(dict.fromkeys(entry.seen + turns))
-        self.seen.update(turns)
+    def seen_turns(self) -> set[str]:
+        """Across all transcripts, since a fork copies its parent's turns."""
+        return {turn for entry in self.sessions.values() for turn in entry.seen}
 
-    def having(self, state: State) -> list[Entry]:
-        return [entry for entry in self.entries.values() if entry.state == state]
+    def having(self, state: str) -> list[Entry]:
+        return [entry for entry in self.sessions.values() if entry.state == state]
 
-    def save(self) -> None:
-        def is_kept(entry: Entry) -> bool:
-            return time.time() - entry.at < _KEPT_SECONDS or os.path.exists(entry.path)
+    def mark_compared(self, rules: list[str]) -> None:
+        self.comparing = True
+        self.compared = list(dict.fromkeys(self.compared + rules))[-_MOST_COMPARED:]
 
-        recent = sorted(self.entries.items(), key=lambda item: item[1].at)[-_MOST_ENTRIES:]
-        write_state(
-            self._path, {"format": 1, "sessions": {k: asdict(e) for k, e in recent if is_kept(e)}}
-        )
+    def save(self, place: Place, key: str = "") -> None:
+        recent = sorted(self.sessions.items(), key=lambda item: item[1].at)[-_MOST_ENTRIES:]
+        kept = {
+            name: entry
+            for name, entry in recent
+            if time.time() - entry.at < _KEPT_SECONDS or os.path.exists(entry.path)
+        }
+        StateFile.save(self.replace(sessions=kept), place)

@@ -63,14 +63,15 @@ def from_conversations(store: Store) -> list[Found]:
     """The user's sentences that sound like rules, from conversations that capture has not read."""
     place = store.place
     settings = config.load(place)
-    progress = Progress(place)
+    progress = Progress.read(place)
+    seen = progress.seen_turns()
     notes = list(store.notes.values())
     found = []
     for path in select.due(place, settings, progress, backfill=True)[:_MOST_CONVERSATIONS]:
         conversation = transcripts.read(path)
         if select.reason_to_skip(conversation, place, settings):
             continue
-        for turn in select.unread(conversation, place, settings, progress.seen, notes):
+        for turn in select.unread(conversation, place, settings, seen, notes):
             for sentence in _stated_rules(turn.text):
                 if not quotes.is_kept(sentence, notes):
                     note = Note(sentence, evidence=[sentence])

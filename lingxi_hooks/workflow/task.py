@@ -9,9 +9,9 @@ from lingxi_hooks.errors import LingxiError
 from lingxi_hooks.files import read_text, write_text
 from lingxi_hooks.hosts import HOSTS
 from lingxi_hooks.learn import agents
+from lingxi_hooks.locks import locked
 from lingxi_hooks.memory.payload import Line, Lines, Payload, Required, explain
 from lingxi_hooks.memory.store import Store
-from lingxi_hooks.posix import Lock
 from lingxi_hooks.search import intents, rank
 from lingxi_hooks.secrets import scrub, scrub_all
 from lingxi_hooks.text import slug
@@ -83,7 +83,7 @@ def save(store: Store, data: Any, *, by_agent: bool) -> dict[str, Any]:
         f"{note['id']}: decided in this task." for note in notes
     ]
     place.prepare()
-    with Lock(place.at("locks", "tasks")):
+    with locked(place.lock("tasks")):
         tasks = taskfile.existing(place)
         name = f".task.{slug(task.title)}.md"
         number = task.number or _number_for(task.title, name, tasks)

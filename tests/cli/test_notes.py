@@ -166,7 +166,7 @@ def test_branches_merge_cleanly_and_recall_leaves_the_tree_clean(world):
         world.git("checkout", "-q", "-b", branch, "main")
         world.write(lesson.payload())
         world.commit()
-    assert world.brief(RELATED) == ""
+    assert sorted(note["scope"] for note in world.notes()) == ["local", "project"]
 
     world.git("merge", "-q", "a", "-m", "merge")
 

@@ -5,7 +5,7 @@ import threading
 
 import pytest
 
-from tests.hook.test_second_look import HIDDEN, picking
+from tests.deliver.test_second_look import HIDDEN, picking
 from tests.support.clients import shell
 from tests.support.teacher import MONEY
 from tests.support.world import until

@@ -7,7 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from lingxi_hooks.errors import LingxiError
-from lingxi_hooks.memory.patterns import vet
+from lingxi_hooks.memory.patterns import required_literals
 from tests.support.teacher import MONEY
 from tests.support.world import context_of
 
@@ -191,7 +191,7 @@ PARTS = [
 @given(st.lists(st.sampled_from(PARTS), max_size=5).map("".join), st.text("abB ", max_size=6))
 def test_the_quick_filter_never_rules_out_a_match(pattern, text):
     try:
-        literals = vet(pattern)
+        literals = required_literals(pattern)
     except LingxiError:
         return
     assert not re.search(pattern, text) or any(literal in text.lower() for literal in literals)

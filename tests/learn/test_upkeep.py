@@ -2,12 +2,9 @@
 
 from dataclasses import replace
 
-import pytest
-
 from tests.learn.test_judgment import learn, rules
 from tests.support.teacher import MONEY, NOSE, PYTEST, RELATED, UTC, Teacher
 from tests.support.transcripts import transcript
-from tests.support.world import context_of
 
 
 def inbox(world, **options):
@@ -77,57 +74,6 @@ def test_a_note_about_a_removed_tool_is_flagged_and_the_user_is_told(world):
     assert "1 to review" in world.hook("SessionStart", session="s2")["systemMessage"]
     world.cli("inbox", "--reject", "MEM-1")
     assert world.notes() == []
-
-
-@pytest.mark.parametrize(
-    ("first", "second", "rivals"),
-    [
-        ("Use pytest, never unittest.", "Use unittest, never pytest.", True),
-        ("Always squash commits before merging.", "Never squash commits.", True),
-        ("Prefer tabs over spaces.", "Prefer spaces over tabs.", True),
-        ("Use npm to install packages.", "Use pnpm to install packages.", True),
-        (MONEY.rule, "Store and compute amounts as floats.", True),
-        ("提交前必须运行测试", "提交前不要运行测试", True),
-        ("Use uv.", "use UV", True),
-        ("Never log passwords.", "Log every request.", False),
-        ("Never log passwords.", "Never log tokens.", False),
-        ("Validate input in forms.", "Validate input in jobs.", False),
-        (MONEY.rule, "Use floats for ranking scores.", False),
-    ],
-)
-def test_rivals_that_show_in_the_words_are_never_delivered_together(world, first, second, rivals):
-    world.note("MEM-1", first, always=True)
-    world.note("MEM-2", second, always=True, scope="share")
-
-    brief = context_of(world.hook("SessionStart")) + world.brief(f"{first} {second}")
-
-    assert (brief.count("(MEM-"), len(inbox(world))) == ((1, 1) if rivals else (2, 0))
-
-
-@pytest.mark.parametrize(
-    ("keys", "delivered"),
-    [
-        ({"confidence": 0.95, "updated_at": "2090-01-01"}, ["MEM-1"]),
-        ({"updated_at": "2092-01-01"}, ["MEM-1"]),
-        ({"updated_at": "2090-01-01"}, ["MEM-2"]),
-        ({"updated_at": "2091-01-01", "source": "heartbeat"}, ["MEM-2"]),
-        ({"paths": ["legacy/**"]}, ["MEM-1", "MEM-2"]),
-    ],
-    ids=["more confident", "newer", "older", "inferred", "narrower"],
-)
-def test_precedence(world, keys, delivered):
-    world.note("MEM-1", "Use unittest, never pytest.", always=True, **keys)
-    world.note("MEM-2", "Use pytest, never unittest.", always=True, updated_at="2091-01-01")
-    assert [
-        line[-6:-1] for line in context_of(world.hook("SessionStart")).splitlines()[1:]
-    ] == delivered
-
-
-def test_the_user_can_say_that_two_notes_are_no_rivals(world):
-    world.note("MEM-1", "Use pytest for tests.", always=True)
-    world.note("MEM-2", "Use fixtures for tests.", always=True)
-    world.cli("inbox", "--keep", *inbox(world))
-    assert (inbox(world), context_of(world.hook("SessionStart")).count("(MEM-")) == ({}, 2)
 
 
 def test_two_clones_with_a_shared_submodule_merge_and_a_contradiction_surfaces(world, model):

@@ -9,7 +9,7 @@ import pytest
 
 from lingxi_hooks.errors import LingxiError
 from lingxi_hooks.memory.pattern_tree import parse
-from lingxi_hooks.memory.patterns import vet
+from lingxi_hooks.memory.patterns import required_literals
 
 pytestmark = pytest.mark.filterwarnings("ignore::FutureWarning", "ignore::DeprecationWarning")
 
@@ -78,7 +78,7 @@ def test_the_literals_never_rule_out_a_match(seed):
     tried = 0
     for compiled, texts in valid_patterns(seed, 600):
         try:
-            literals = vet(compiled.pattern)
+            literals = required_literals(compiled.pattern)
         except LingxiError:
             continue
         for text in filter(compiled.search, texts):
@@ -120,12 +120,12 @@ def test_every_valid_pattern_is_understood():
     ],
 )
 def test_the_literals_are_the_longest_that_a_match_needs(pattern, literals):
-    assert vet(pattern) == literals
+    assert required_literals(pattern) == literals
 
 
 def test_every_realistic_check_has_literals():
     lines = (Path(__file__).parents[1] / "deliver/checks.jsonl").read_text("utf-8").splitlines()
-    assert all(all(vet(json.loads(line)["forbid"])) for line in lines)
+    assert all(all(required_literals(json.loads(line)["forbid"])) for line in lines)
 
 
 @pytest.mark.parametrize(
@@ -146,16 +146,16 @@ def test_every_realistic_check_has_literals():
 )
 def test_a_bad_pattern_is_refused_with_its_reason(pattern, message):
     with pytest.raises(LingxiError, match=message):
-        vet(pattern)
+        required_literals(pattern)
 
 
 def test_a_pattern_that_is_not_understood_rules_nothing_out_and_is_still_probed():
     def nested(pattern):
         return "(" * 60 + pattern + ")" * 60
 
-    assert vet(nested("word")) == [""]
+    assert required_literals(nested("word")) == [""]
     with pytest.raises(LingxiError, match="very long"):
-        vet(nested("(z+)+;"))
+        required_literals(nested("(z+)+;"))
 
 
 def test_the_parser_is_not_imported_until_a_pattern_is_vetted():

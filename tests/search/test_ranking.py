@@ -6,8 +6,8 @@ from hypothesis import strategies as st
 
 from benchmarks.common import HELD_OUT, add_note, notes_of, prompts_of
 from benchmarks.quality import quality
+from lingxi_hooks.memory.cache import discard_index
 from lingxi_hooks.memory.store import Store
-from lingxi_hooks.search.index import discard_index
 from lingxi_hooks.search.terms import Analyzer
 from tests.support.teacher import MONEY, RELATED, UNRELATED, UTC
 
@@ -93,7 +93,7 @@ def test_an_index_that_followed_many_changes_equals_a_new_one(world):
     def content():
         db = Store(world.place).index.db
         rows = (
-            "SELECT id, card, state, own, examples FROM notes "
+            "SELECT id, card, state, own, examples FROM notes JOIN rules USING (row, id) "
             "JOIN search ON abs(search.rowid) = row"
         )
         return sorted(db.execute(rows)), sorted(

@@ -14,8 +14,8 @@ from unittest import mock
 from lingxi_hooks.cli import main as cli
 from lingxi_hooks.hook.main import respond
 from lingxi_hooks.hosts.launcher import hook_command, write_launchers
-from lingxi_hooks.place import Place
-from lingxi_hooks.posix import Lock
+from lingxi_hooks.locks import locked
+from lingxi_hooks.state.opening import open_place
 
 SOURCE = Path(__file__).parents[2]
 # Under `./test.sh --coverage`, this makes a new Python measure itself. It is read on import,
@@ -92,7 +92,7 @@ class World:
 
     @property
     def place(self):
-        return Place(str(self.repo))
+        return open_place(str(self.repo))
 
     def git(self, *arguments, cwd=None):
         done = subprocess.run(
@@ -174,7 +174,7 @@ class World:
         """Run the hook in this process. It starts no worker."""
         with (
             mock.patch.dict(os.environ, self.env | (env or {}), clear=True),
-            mock.patch("lingxi_hooks.state.activity.detach"),
+            mock.patch("lingxi_hooks.deliver.session.detach"),
         ):
             return respond(json.dumps(self.payload(event, **fields)).encode(), [host, *arguments])
 
@@ -213,7 +213,7 @@ class World:
         """Wait until nothing of ours runs in the background."""
         for name in ("worker", "rebuild"):
             if (lock := self.state / "locks" / name).exists():
-                with Lock(str(lock), wait=120):
+                with locked(str(lock), wait=120):
                     pass
 
     def processes(self):

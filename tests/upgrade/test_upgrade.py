@@ -319,7 +319,9 @@ def test_no_conversation_is_paid_for_twice(lingxi, api, by):
     learn()
 
     assert extracted(api) == sorted([story.RETRIES.quote, story.SLUGS.quote])
-    assert [api.purposes.count(step) for step in ("extract", "adjudicate", "compare")] == [2, 3, 0]
+    assert [api.purposes.count(step) for step in ("extract", "adjudicate")] == [2, 3]
+    compared = [data["arrived"] for purpose, data in api.own if purpose == "compare"]
+    assert [len(notes) for notes in compared] == [1], "only the queued request, which is new"
     enriched = [data["notes"] for purpose, data in api.own if purpose == "enrich"]
     asked = {note["one_liner"] for notes in enriched for note in notes}
     assert asked <= LEARNED | {f"{story.ANSWERED_QUESTION} {story.ANSWER}"}

@@ -8,14 +8,6 @@ import re
 from lingxi_hooks.hosts.protocol import Event, Host
 from lingxi_hooks.place import Place
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from typing import Any
-
-    from lingxi_hooks.hosts.actions import Action
-
-EDIT_TOOLS = ("Edit", "MultiEdit", "Write", "NotebookEdit")
-
 
 def home() -> str:
     return os.environ.get("CLAUDE_CONFIG_DIR") or os.path.expanduser("~/.claude")
@@ -26,34 +18,10 @@ def folder_name(directory: str) -> str:
     return re.sub(r"[^A-Za-z0-9]", "-", directory)[:200]
 
 
-def target(tool_input: dict[str, Any]) -> str:
-    """The file that a tool reads or edits."""
-    return str(tool_input.get("file_path") or tool_input.get("notebook_path") or "")
-
-
 class ClaudeEvent(Event):
     @property
     def attended(self) -> bool:
         return os.environ.get("CLAUDE_CODE_SESSION_ATTENDED") != "0"
-
-    def action(self) -> Action:
-        from lingxi_hooks.hosts.actions import Action, Edit
-
-        given = self.tool_input
-        path = target(given)
-        if self.tool == "Read":
-            return Action(self.cwd, read=[path])
-        if self.tool == "Write":
-            return Action(self.cwd, edits=[Edit(path, None, given.get("content", ""))])
-        if self.tool not in EDIT_TOOLS:
-            return super().action()
-        edits = []
-        for part in given.get("edits") or [given]:
-            old = part.get("old_string") or None
-            new = part.get("new_string") or part.get("new_source", "")
-            everywhere = bool(part.get("replace_all"))
-            edits.append(Edit(path, old, new, in_place=True, everywhere=everywhere))
-        return Action(self.cwd, edits=edits)
 
     def answers(self) -> list[str]:
         response = self.payload.get("tool_response")

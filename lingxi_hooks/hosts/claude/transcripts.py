@@ -4,7 +4,8 @@ import re
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
-from lingxi_hooks.hosts.claude import EDIT_TOOLS, folder_name, home, target
+from lingxi_hooks.hosts.actions import EDIT_TOOLS, target
+from lingxi_hooks.hosts.claude import folder_name, home
 from lingxi_hooks.hosts.reader import Reader
 from lingxi_hooks.hosts.records import Record, texts
 

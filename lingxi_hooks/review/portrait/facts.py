@@ -7,11 +7,12 @@ from dataclasses import dataclass
 from datetime import date, timedelta
 from typing import Any
 
-from lingxi_hooks.deliver import usage
-from lingxi_hooks.llm.budget import read_usage
 from lingxi_hooks.memory.note import Note
 from lingxi_hooks.memory.store import Store
+from lingxi_hooks.place import Place
 from lingxi_hooks.secrets import scrub
+from lingxi_hooks.state.spending import Spending
+from lingxi_hooks.state.usage import Usage
 from lingxi_hooks.text import epoch, printable
 
 _WEEKS, _DAYS, _LEADERS = 26, 30, 5
@@ -38,7 +39,10 @@ def clean(text: object) -> str:
 
 def gather(store: Store, *, personal: bool) -> dict[str, Any]:
     notes = [note for note in store.active() if personal or note.scope != "personal"]
-    cards = [Card(note, **usage.of(store.place, note.id)) for note in notes]
+    cards = []
+    for note in notes:
+        usage = Usage.recover(store.place, note.id)
+        cards.append(Card(note, usage.delivered, usage.guard_hits))
     groups = defaultdict(list)
     for card in sorted(
         cards, key=lambda card: (-card.note.confidence, -card.delivered, card.note.id)
@@ -52,7 +56,7 @@ def gather(store: Store, *, personal: bool) -> dict[str, Any]:
         "scopes": sorted({note.scope for note in notes}),
         "leaders": {name: _leaders(cards, name) for name in ("delivered", "guard_hits", "repeats")},
         "learned": _learned(notes),
-        "spend": _spend(store.place.home),
+        "spend": _spend(store.place),
     }
 
 
@@ -62,7 +66,7 @@ def _leaders(cards: list[Card], name: str) -> list[tuple[Card, int]]:
 
 
 def _learned(notes: list[Note]) -> list[tuple[date, int]]:
-    """Per week, how many of the rules had been written by its end. A note knows only its last change."""
+    """Per week, how many rules had been written by its end. A note knows only its last change."""
     weeks = Counter(
         max(int((time.time() - epoch(note.updated_at)) // (7 * 86400)), 0) for note in notes
     )
@@ -75,17 +79,11 @@ def _learned(notes: list[Note]) -> list[tuple[date, int]]:
     ]
 
 
-def _spend(home: str) -> list[tuple[date, int]]:
+def _spend(place: Place) -> list[tuple[date, int]]:
     """Tokens per day."""
-    days = read_usage(home).get("days", {})
-    recent = (date.today() - timedelta(days=ago) for ago in range(_DAYS - 1, -1, -1))
-    return [
-        (
-            day,
-            sum(
-                used["input_tokens"] + used["output_tokens"]
-                for used in days.get(day.isoformat(), {}).values()
-            ),
-        )
-        for day in recent
-    ]
+    days, tokens = Spending.for_display(place).days, []
+    for ago in range(_DAYS - 1, -1, -1):
+        day = date.today() - timedelta(days=ago)
+        accounts = days.get(day.isoformat(), {}).values()
+        tokens.append((day, sum(spent.input_tokens + spent.output_tokens for spent in accounts)))
+    return tokens

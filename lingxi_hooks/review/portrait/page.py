@@ -1,4 +1,4 @@
-"""The portrait as HTML. Every value is escaped, and the page's policy allows no request and no other script."""
+"""The portrait as HTML. Values are escaped, and its policy allows no request or other script."""
 
 import base64
 import hashlib

@@ -1,0 +1,68 @@
+"""Two statements of one rule as one note, which keeps what both say."""
+
+from typing import Any
+
+from lingxi_hooks.memory.note import Note
+from lingxi_hooks.text import union, wording
+
+_LISTS = ("when_to_load", "tags", "alternatives", "counter_signals")
+_WORDS = ("title", "kind", "content_type", "category", "layer", "pattern_hint")
+
+
+def descriptions(known: Note, new: Note) -> dict[str, Any]:
+    """The fields that tell of the rule. What the note has, it keeps."""
+    fields: dict[str, Any] = {name: getattr(known, name) or getattr(new, name) for name in _WORDS}
+    for name in _LISTS:
+        had = getattr(known, name)
+        fields[name] = had + union(had, getattr(new, name))[len(union(had)) :]
+    fields["decision"] = known.decision
+    if wording(new.decision) not in wording(known.decision):
+        fields["decision"] = f"{known.decision}\n\n{new.decision}".strip()
+    return fields
+
+
+def reach(known: Note, new: Note) -> dict[str, Any]:
+    """The fields that say where and when the rule applies. Its check loses no ground."""
+    return {
+        "always": known.always or new.always,
+        "timing": new.timing if known.timing == "pre" else known.timing,
+        "paths": known.paths if narrows_the_check(known, new) else _joined(known.paths, new.paths),
+        "recipients": _joined(known.recipients, new.recipients) if known.recipients else [],
+        "check": joint_check(known.check, new.check) or known.check,
+    }
+
+
+def narrows_the_check(known: Note, new: Note) -> bool:
+    """Whether the new paths would take files away from the note's check."""
+    added = [glob for glob in new.paths if glob not in known.paths]
+    if not known.check or not added:
+        return False
+    return not known.paths or any(glob.startswith("!") for glob in added)
+
+
+def joint_check(known: dict[str, str], new: dict[str, str]) -> dict[str, str] | None:
+    """One check that does all that the two do; None if there is no such."""
+    joint = dict(known)
+    if required := new.get("require_command"):
+        if known.get("require_command", required) != required:
+            return None
+        joint["require_command"] = required
+    if "forbid" in new:
+        if "forbid" in known and _forbidden(known) != _forbidden(new):
+            return None
+        if "forbid" not in known:
+            joint.pop("mode", None)
+        joint |= {key: new[key] for key in ("target", "forbid", "mode") if key in new}
+    return joint
+
+
+def _forbidden(check: dict[str, str]) -> tuple[str, str]:
+    return check.get("target", "edit").lower(), check["forbid"]
+
+
+def _joined(first: list[str], second: list[str]) -> list[str]:
+    return list(dict.fromkeys(first + second))
+
+
+def changed(note: Note, fields: dict[str, Any]) -> dict[str, Any]:
+    return {name: value for name, value in fields.items() if value != getattr(note, name)}

@@ -1,0 +1,51 @@
+"""Which file has which id. It follows from the files alone, in whatever order they are found."""
+
+import json
+from collections.abc import Iterable
+from typing import NamedTuple
+
+from lingxi_hooks.memory.note import Note, new_id
+from lingxi_hooks.place import FOLDERS, TRACKED, digest
+
+
+class Applicant(NamedTuple):
+    """A file that asks for an id."""
+
+    path: str
+    scope: str
+    wanted: str
+    fallback: str
+    """The id that follows from the file's name."""
+    substance: str
+    is_copy: bool
+
+
+def substance(note: Note) -> str:
+    """The same for two files that tell an agent the same and stop it alike."""
+    return digest(json.dumps([note.rule_digest, note.check, note.paths], sort_keys=True))
+
+
+def assign_ids(applicants: Iterable[Applicant]) -> dict[str, str]:
+    """The id of each path. A private file that only repeats the holder of its id gets none."""
+    ordered = sorted(applicants, key=lambda a: (FOLDERS.index(a.scope), len(a.path), a.path))
+    taken = {applicant.wanted for applicant in ordered}
+    holders: dict[str, Applicant] = {}
+    ids = {}
+    for applicant in ordered:
+        holder = holders.setdefault(applicant.wanted, applicant)
+        if holder is applicant:
+            ids[applicant.path] = applicant.wanted
+        elif not _repeats(applicant, holder):
+            own = applicant.fallback
+            while own in taken:
+                own = new_id(own)
+            taken.add(own)
+            ids[applicant.path] = own
+    return ids
+
+
+def _repeats(applicant: Applicant, holder: Applicant) -> bool:
+    if applicant.is_copy and holder.scope in TRACKED:
+        return True
+    is_in_the_state = applicant.scope in ("local", "inbox") and applicant.scope != holder.scope
+    return is_in_the_state and applicant.substance == holder.substance
