@@ -30,7 +30,8 @@ def read_text(path: StrPath, limit: int = 2_000_000) -> str:
 def temporary(path: StrPath) -> str:
     """An unused name beside `path`, to be renamed over it."""
     folder, name = os.path.split(os.path.abspath(path))
-    os.makedirs(folder, exist_ok=True)
+    if not os.path.isdir(folder):
+        os.makedirs(folder, exist_ok=True)
     return os.path.join(folder, f".{name}.{os.urandom(4).hex()}.tmp")
 
 
@@ -40,16 +41,17 @@ def write_text(path: StrPath, text: str, *, durable: bool = True, mode: int | No
         mode = os.stat(path).st_mode & 0o777
     scratch = temporary(path)
     try:
-        with open(scratch, "x", encoding="utf-8", errors="replace") as file:
+        with open(scratch, "xb") as file:
             if mode is not None:
-                os.chmod(scratch, mode)
-            file.write(text)
+                os.fchmod(file.fileno(), mode)
+            file.write(text.encode(errors="replace"))
             file.flush()
             if durable:
                 os.fsync(file.fileno())
         os.replace(scratch, path)
-    finally:
+    except BaseException:
         remove(scratch)
+        raise
 
 
 def remove(path: StrPath) -> None:

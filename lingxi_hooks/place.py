@@ -61,6 +61,8 @@ class Place:
 
     def prepare(self) -> None:
         """Create the state folder, for its owner's eyes only."""
+        if os.path.isdir(self.state):
+            return
         if not self.git:
             os.makedirs(self.home, 0o700, exist_ok=True)
         os.makedirs(self.state, 0o700, exist_ok=True)
@@ -96,9 +98,14 @@ class Place:
         return real[len(prefix) : -1] if real.startswith(prefix) else None
 
     def folder(self, scope: str) -> str:
-        if scope in TRACKED:
-            return self.in_tree(".lingxi", "memory", scope)
-        return os.path.join(self.home, "memory") if scope == "personal" else self.at(scope)
+        if scope not in TRACKED:
+            return os.path.join(self.home, "memory") if scope == "personal" else self.at(scope)
+        path = self.root.rstrip("/")
+        for name in (".lingxi", "memory", scope):
+            path += "/" + name
+            if os.path.islink(path):  # only then is it worth resolving the whole path
+                return self.in_tree(".lingxi", "memory", scope)
+        return path
 
 
 def _upwards(folder: str) -> list[str]:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import codecs
 import json
 import os
 import sqlite3
@@ -37,7 +38,8 @@ def respond(data: bytes, arguments: list[str]) -> dict[str, Any]:
     try:
         if len(data) > PAYLOAD_BYTES:
             raise ValueError(f"the payload is larger than {PAYLOAD_BYTES:,} bytes")
-        event = read_event(json.loads(data.decode("utf-8-sig", "replace")), arguments)
+        text = data.removeprefix(codecs.BOM_UTF8).decode(errors="replace")
+        event = read_event(json.loads(text), arguments)
         if event.name not in _HANDLERS or event.is_internal or os.environ.get("LINGXI_INTERNAL"):
             return {}
         cwd, name = event.cwd, event.name

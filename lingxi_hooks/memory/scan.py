@@ -11,7 +11,7 @@ from lingxi_hooks.place import FOLDERS, TRACKED, Place
 
 MOST_NOTES, NOTE_BYTES = 20_000, 256_000
 LINK = -1  # a stamp that `hash` never returns
-_NOT_NOTES = ("index.md", "readme.md", "license.md", "changelog.md", "contributing.md")
+_NOT_NOTES = {"index.md", "readme.md", "license.md", "changelog.md", "contributing.md"}
 
 Stamps = dict[str, dict[str, int]]
 """Per scope, and for "overlay" and "config": each file's stamp by its path."""

@@ -151,11 +151,14 @@ class Index:
         )
         return [row for (row,) in found]
 
-    def terms_of(self, rule: Rule) -> tuple[str, str]:
-        """Those of a live rule's own lines, and those of its examples."""
-        query = "SELECT own, examples FROM search WHERE rowid = ?"
-        own, examples = self.db.execute(query, (rule.row,)).fetchone()
-        return own, examples
+    def with_terms(self, rows: "Iterable[int]") -> list[tuple[Rule, str, str]]:
+        """The live rules in these rows, each with the terms of its own lines and its examples."""
+        found = self.db.execute(
+            "SELECT row, id, card, own, examples FROM rules CROSS JOIN search"
+            f" ON search.rowid = row WHERE row {_LISTED}",
+            (json.dumps([row for row in rows if row not in self.outdated]),),
+        )
+        return [(Rule(row, name, card), own, examples) for row, name, card, own, examples in found]
 
     def covering(self, path: str) -> set[int]:
         """The rows whose `paths` match a path from the root. As in git, the last match decides."""

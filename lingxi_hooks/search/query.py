@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import json
 import math
+from itertools import pairwise
 
 from lingxi_hooks.search.index import Index
 from lingxi_hooks.search.terms import Analyzer
@@ -65,12 +66,13 @@ class Query:
         size = index.summary.size
         self.weights = {term: _weight(size, *known.get(term, (0, 0))) for term in terms}
         self.length = math.hypot(*self.weights.values()) or 1.0
-        self.pairs = {f" {sequence[at - 1]} {sequence[at]} " for at in range(1, len(sequence))}
+        self.pairs = set(pairwise(sequence))
         # A word that most of a large store holds finds nothing, and is what makes a search slow.
         present = [term for term in self.weights if known.get(term, (0, 0))[0]]
         telling = [term for term in present if known[term][0] <= max(size // 10, 100)]
         self.searched = telling or present[:3]
         self.paths = _paths(text)
+        self.names_a_folder = any("/" in path for path in self.paths)
         self.is_question = text.lstrip().lower().startswith(_QUESTIONS)
         self.is_chore = not _CHORES.isdisjoint(terms)
 

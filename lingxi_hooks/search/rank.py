@@ -26,18 +26,17 @@ class Match:
         self.model = "with_examples" if example_count >= _ENOUGH_EXAMPLES else "without_examples"
         self.score = 0.0
         stated, shown = own.split(), examples.split()
-        shares = {}
-        for term in query.weights.keys() & {*stated, *shown}:
+        held, shares = {*stated, *shown}, {}
+        for term in held.intersection(query.weights):
             count = _OWN_WEIGHT * stated.count(term) + shown.count(term)
             shares[term] = query.weights[term] * count / (count + _HALF_SATURATED)
         self.words = sorted(shares, key=lambda term: (-shares[term], term))
         self.overlap = sum(shares.values())
         phrases = 0
-        if len(shares) > 1:
+        if len(shares) > 1 and (pairs := list(filter(held.issuperset, query.pairs))):
             text = f" {own}\n{examples} ".replace("\n", " \n ")
-            phrases = sum(1 for pair in query.pairs if pair in text)
+            phrases = len([pair for pair in pairs if f" {' '.join(pair)} " in text])
         in_own = sum(query.weights[term] for term in shares if term in stated)
-        names_a_folder = any("/" in path for path in query.paths)
         self.signals = {
             "coverage": self.overlap / query.length,
             "density": self.overlap / math.sqrt(len(query.weights) + 3),
@@ -46,7 +45,7 @@ class Match:
             "path": float(on_path and not query.has_paste),
             # The files in a traceback say less than one that the user names.
             "pasted_path": float(on_path and query.has_paste),
-            "other_path": float(bool(rule.paths) and not on_path and names_a_folder),
+            "other_path": float(bool(rule.paths) and not on_path and query.names_a_folder),
         }
         if self.model == "without_examples":
             # In a terse note, one word can be most of what there is to share.
@@ -89,9 +88,8 @@ def candidates(index: Index, query: Query, recipients: tuple[str, ...]) -> list[
     covered = {row for path in query.paths for row in index.covering(path)}
     rows = {*index.search(query.searched, _CANDIDATES), *sorted(covered)[:_CANDIDATES]}
     matches = []
-    for rule in index.in_rows(rows):
+    for rule, own, examples in index.with_terms(rows):
         if rule.is_for(recipients):
-            own, examples = index.terms_of(rule)
             matches.append(Match(rule, query, own, examples, rule.row in covered))
     overlaps = sorted((match.overlap for match in matches), reverse=True)
     scale = math.log(max(index.summary.size, 1) / USUAL_SIZE)
@@ -106,9 +104,9 @@ def candidates(index: Index, query: Query, recipients: tuple[str, ...]) -> list[
     for match in matches:
         match.signals |= {"lead": match.overlap / (overlaps[0] or 1), **shared}
         model = weights.WEIGHTS[match.model]
-        total = model["bias"] + sum(
-            model.get(name, 0) * value for name, value in match.signals.items()
-        )
+        total = model["bias"]
+        for name, value in match.signals.items():
+            total += model.get(name, 0) * value
         match.score = 1 / (1 + math.exp(-total))
     return matches
 

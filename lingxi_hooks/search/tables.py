@@ -8,6 +8,8 @@ from collections.abc import Iterable
 from lingxi_hooks.search.index import Card, Summary
 from lingxi_hooks.search.terms import Analyzer
 
+_SMALL = 2000
+
 # A rule that may be delivered has a positive row in `search`, any other a negative one.
 _SCHEMA = """
 CREATE TABLE summary(json);
@@ -38,6 +40,7 @@ class RuleWriter:
     def __init__(self, db: sqlite3.Connection, analyzer: Analyzer) -> None:
         self._db = db
         self._analyzer = analyzer
+        self._added = 0
 
     def add(self, row: int, note_id: str, card: Card, own: list[str], examples: list[str]) -> None:
         """A rule, found by its own lines and its examples. It is not in use until `set_use`."""
@@ -49,6 +52,7 @@ class RuleWriter:
             "INSERT INTO search(rowid, own, examples) VALUES (?, ?, ?)", (-row, *columns)
         )
         self._count_terms(columns, 1)
+        self._added += 1
 
     def add_globs(self, row: int, globs: list[tuple[str, str, bool]]) -> None:
         rows = [(row, *glob) for glob in globs]
@@ -84,6 +88,9 @@ class RuleWriter:
         summary.obligations = self._count("rules WHERE guards AND owed")
         summary.edit_checks = self._count("checks WHERE target = 'edit'")
         summary.command_checks = self._count("checks WHERE target = 'command'")
+        # In one piece, the table is searched twice as fast. A large one is not redone for a trifle.
+        if summary.size <= max(_SMALL, 10 * self._added):
+            self._db.execute("INSERT INTO search(search) VALUES ('optimize')")
         self._db.execute("UPDATE summary SET json = ?", (json.dumps(summary.to_json()),))
         self._db.commit()
 

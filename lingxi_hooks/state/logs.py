@@ -28,13 +28,14 @@ class Logged(Stored):
         """A full log becomes `.1`, replacing the one before."""
         path = os.path.join(folder, self.NAME)
         line = json.dumps(self.to_json(defaults=True) | {"at": time.time()}, ensure_ascii=False)
-        with Flock(os.path.join(folder, "locks", self.NAME), wait=1), open(path, "ab") as file:
+        with open(path, "ab", buffering=0) as file:  # one write, which no other can split
             # The break comes first, so that a line cut off by a full disk cannot spoil the next.
-            if file.tell():
-                line = "\n" + line
-            file.write(line.encode(errors="replace"))
-            if file.tell() > LOG_BYTES:
-                os.replace(path, path + ".1")
+            file.write(f"\n{line}".encode(errors="replace"))
+            is_full = file.tell() > LOG_BYTES
+        if is_full:
+            with Flock(os.path.join(folder, "locks", self.NAME), wait=1):
+                if os.path.exists(path) and os.path.getsize(path) > LOG_BYTES:
+                    os.replace(path, path + ".1")
 
     def log(self, place: Place) -> None:
         """The work that it tells of does not fail for want of a line."""

@@ -17,7 +17,7 @@ from lingxi_hooks.posix import Flock
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from typing import Any, Self, dataclass_transform
+    from typing import Any, ClassVar, Self, dataclass_transform
 else:
 
     def dataclass_transform(**options):
@@ -31,11 +31,16 @@ SET_ASIDE = ".damaged"
 class Stored:
     """A JSON object. Keys that this release does not know are kept as they are."""
 
+    _defaults: ClassVar[dict[str, Any]]
+
+    def __init_subclass__(cls) -> None:
+        cls._defaults = {name: getattr(cls, name) for name in cls.__annotations__}
+
     def __init__(self, **values: Any) -> None:
-        for name in type(self).__annotations__:
-            default = getattr(type(self), name)
-            setattr(self, name, default.copy() if isinstance(default, list | dict) else default)
         self._unknown: dict[str, Any] = {}
+        for name, default in self._defaults.items():
+            if type(default) in (list, dict):
+                setattr(self, name, default.copy())
         vars(self).update(values)
 
     def __eq__(self, other: object) -> bool:
@@ -63,9 +68,9 @@ class Stored:
     def to_json(self, *, defaults: bool = False) -> dict[str, Any]:
         """Without `defaults`, only the fields that differ from theirs."""
         data = {}
-        for name in type(self).__annotations__:
+        for name, default in self._defaults.items():
             value = getattr(self, name)
-            if defaults or value != getattr(type(self), name):
+            if defaults or value != default:
                 data[name] = _plain(value, defaults)
         return data | self._unknown
 
@@ -75,6 +80,8 @@ class Stored:
 
 
 def _typed(value: Any, kind: Any) -> Any:
+    if type(value) is kind:
+        return value
     outer: Any = getattr(kind, "__origin__", kind)
     inner: Any = getattr(kind, "__args__", ())
     if issubclass(outer, Stored):
@@ -93,6 +100,8 @@ def _typed(value: Any, kind: Any) -> Any:
 
 
 def _plain(value: Any, defaults: bool) -> Any:
+    if isinstance(value, (str, int, float)):
+        return value
     if isinstance(value, Stored):
         return value.to_json(defaults=defaults)
     if isinstance(value, dict):
@@ -131,8 +140,8 @@ class StateFile(Stored):
     @classmethod
     def read_path(cls, path: str) -> Self:
         try:
-            with open(path, "rb") as file:
-                return cls.from_json(json.load(file))
+            with open(path, "rb", buffering=0) as file:
+                return cls.from_json(json.loads(file.read().decode()))
         except (FileNotFoundError, NotADirectoryError):
             return cls()
         except (OSError, ValueError, RecursionError) as error:
