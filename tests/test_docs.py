@@ -2,6 +2,7 @@ import re
 import shlex
 
 from lingxi_hooks.config import Config
+from lingxi_hooks.memory.states import State
 from scripts.commands import reference
 from tests.support.world import SOURCE
 
@@ -19,6 +20,14 @@ def test_every_setting_is_documented():
         for name, field in Config.model_fields.items()
         if not field.exclude and f"`{name}`" not in text
     ] == []
+
+
+def test_the_table_of_states_is_the_codes():
+    table = (SOURCE / "docs/notes.md").read_text().partition("## States")[2].partition("##")[0]
+    rows = re.findall(r"(?m)^\| `(\w+)` \| .* \| (yes|no) \| (yes|no) \|", table)
+    assert [(name, delivered == "yes", guards == "yes") for name, delivered, guards in rows] == [
+        (state, state is State.LIVE, state.guards) for state in State
+    ]
 
 
 def test_links_lead_somewhere():
