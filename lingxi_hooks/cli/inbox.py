@@ -62,14 +62,15 @@ def inbox(
         raise LingxiError("--reword goes with exactly one --publish, --keep or --block.")
     if not reviews and not edit:
         return _list(store, as_json)
+    own_act = True
     if agents.called_by_agent():
-        agents.require_review(store.place, [name for name, _ in reviews] + (edit or []))
+        own_act = agents.require_review(store.place, [name for name, _ in reviews] + (edit or []))
     if one_liner:
-        reword(store, reviews[0][0], one_liner)
+        reword(store, reviews[0][0], one_liner, own_act=own_act)
     done = [f"Saved {edit_in_editor(store, store.get(name)).id}." for name in edit or ()]
     if one_liner:
         done.append(f"Reworded: {one_liner}")
-    done += [decide(store, name, review, quote=quote) for name, review in reviews]
+    done += [decide(store, name, review, quote=quote, own_act=own_act) for name, review in reviews]
     return dump(done) if as_json else say(*done)
 
 

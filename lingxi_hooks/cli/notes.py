@@ -9,6 +9,7 @@ from lingxi_hooks.cli.output import AsJson, NoteId, count, dump, say, warn
 from lingxi_hooks.files import read_text
 from lingxi_hooks.learn import agents
 from lingxi_hooks.memory import lifecycle, notefile
+from lingxi_hooks.memory.note import Note
 from lingxi_hooks.memory.payload import Scope
 from lingxi_hooks.memory.states import State
 from lingxi_hooks.memory.store import Store
@@ -65,8 +66,15 @@ def show(note_id: NoteId, as_json: AsJson = False) -> None:
 def edit(note_id: NoteId) -> None:
     """Open a note in $VISUAL or $EDITOR."""
     store = Store(open_place())
-    note = edit_in_editor(store, store.get(note_id))
+    before = store.get(note_id)
+    note = edit_in_editor(store, before)
     say(f"Saved {note.id}: {note.one_liner}")
+    _tell_of_the_file(before)
+
+
+def _tell_of_the_file(note: Note) -> None:
+    if note.is_copy:
+        say(f"That was your copy. Where {note.overlay.tracked_path} exists, it is unchanged.")
 
 
 @app.command()
@@ -78,6 +86,7 @@ def forget(note_id: NoteId) -> None:
         agents.leave_blocks_to_the_user([note])
         lifecycle.forget(writer, note)
     say(f"Forgot {note.id}: {note.one_liner}", f"Undo with: lingxi restore {note.id}")
+    _tell_of_the_file(note)
 
 
 @app.command()

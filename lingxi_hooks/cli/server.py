@@ -208,7 +208,7 @@ async def inbox_decide(
     """For the inbox skill: carry out what the user decided about one note. `quote` false leaves
     their words out of a published note; `one_liner` is their new wording, if they gave one."""
     store = _store()
-    agents.require_review(store.place, [id])
+    own_act = agents.require_review(store.place, [id])
     if one_liner:
-        inbox.reword(store, id, one_liner)
-    return inbox.decide(store, id, decision, quote=quote)
+        inbox.reword(store, id, one_liner, own_act=own_act)
+    return inbox.decide(store, id, decision, quote=quote, own_act=own_act)

@@ -11,6 +11,7 @@ from lingxi_hooks.errors import LingxiError
 from lingxi_hooks.learn import quotes
 from lingxi_hooks.learn.admission import submit
 from lingxi_hooks.learn.proposal import Outcome, Proposal
+from lingxi_hooks.memory import lifecycle
 from lingxi_hooks.memory.note import Note
 from lingxi_hooks.memory.payload import Payload
 from lingxi_hooks.memory.store import Store
@@ -21,7 +22,7 @@ from lingxi_hooks.state.logs import Heard
 from lingxi_hooks.state.queue import RememberRequest
 
 _RECENT_SECONDS = 3600
-_MOST_WITH_NEIGHBOURS = 50
+_MOST_IN_DETAIL = 50
 _ASKS_TO_REMEMBER = re.compile(
     r"(?i)^\W*(?:(?:please|and|also|ok)\W+)*remember\b|\bremember this\b|记住|记下"
 )
@@ -88,36 +89,42 @@ def write(store: Store, payloads: list[Payload], *, by_agent: bool) -> list[dict
     for key, request in RememberRequest.read_all(store.place).items():
         if quotes.is_kept(request.text, active):
             RememberRequest.remove(store.place, key)
-    with_neighbours = len(outcomes) <= _MOST_WITH_NEIGHBOURS
-    return [_result(store, outcome, with_neighbours) for outcome in outcomes]
+    in_detail = len(outcomes) <= _MOST_IN_DETAIL
+    return [_result(store, outcome, in_detail) for outcome in outcomes]
 
 
-def _result(store: Store, outcome: Outcome, with_neighbours: bool) -> dict[str, Any]:
-    note = outcome.note
-    rivals = [other for other, _ in store.rivals_of(note)]
-    near = {n.id: n for n in rivals + store.nearest(note) if n.active} if with_neighbours else {}
-    neighbours = [{"id": other.id, "one_liner": scrub(other.one_liner)} for other in near.values()]
-    result = outcome.public() | {"neighbours": neighbours[:3]}
+def _result(store: Store, outcome: Outcome, in_detail: bool) -> dict[str, Any]:
+    note, result = outcome.note, outcome.public()
+    result["neighbours"] = _neighbours(store, note) if in_detail else []
     if note.check:
-        result |= {"check": note.check, "matches_today": matches_today(store.place, note)}
+        result["check"] = note.check
+        result["matches_today"] = matches_today(store.place, note) if in_detail else None
     return result
 
 
-def require_review(place: Place, note_ids: list[str]) -> None:
-    """An agent may pass on decisions about notes only while the user is reviewing them."""
+def _neighbours(store: Store, note: Note) -> list[dict[str, str]]:
+    rivals = [other for other, _ in store.rivals_of(note)]
+    near = {other.id: other for other in rivals + store.nearest(note) if other.active}
+    return [{"id": other.id, "one_liner": scrub(other.one_liner)} for other in near.values()][:3]
+
+
+def require_review(place: Place, note_ids: list[str]) -> bool:
+    """An agent may pass on a review only of notes that the user names, or in the inbox skill.
+
+    Returns whether it is the latter. Only then is it taken for the user's own act.
+    """
     testimony = Testimony(place)
+    if testimony.opened("inbox"):
+        return True
     recent = [heard for heard in testimony.heard[:5] if time.time() - heard.at < _RECENT_SECONDS]
     said = " ".join(heard.text for heard in recent).casefold()
-    if not (testimony.opened("inbox") or all(name.casefold() in said for name in note_ids)):
+    if not all(name.casefold() in said for name in note_ids):
         advice = "Ask them to use the inbox skill, or `lingxi inbox`."
         raise LingxiError(f"Only the user decides on notes. {advice}")
+    return False
 
 
 def leave_blocks_to_the_user(notes: list[Note]) -> None:
     """Raises if an agent is about to change a note whose check blocks."""
-    for note in notes:
-        if note.blocks and note.state.guards and called_by_agent():
-            raise LingxiError(
-                f"Only the user changes {note.id}, since its check blocks. "
-                "They can run this command in a terminal of their own."
-            )
+    if called_by_agent():
+        lifecycle.refuse_to_lift(notes)

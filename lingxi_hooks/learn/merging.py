@@ -26,13 +26,18 @@ def reach(known: Note, new: Note) -> dict[str, Any]:
     return {
         "always": known.always or new.always,
         "timing": new.timing if known.timing == "pre" else known.timing,
-        "paths": known.paths if narrows_the_check(known, new) else _joined(known.paths, new.paths),
+        "paths": known.paths if _narrows_the_check(known, new) else _joined(known.paths, new.paths),
         "recipients": _joined(known.recipients, new.recipients) if known.recipients else [],
         "check": joint_check(known.check, new.check) or known.check,
     }
 
 
-def narrows_the_check(known: Note, new: Note) -> bool:
+def fits(known: Note, new: Note) -> bool:
+    """Whether one note can have the checks and the paths of both."""
+    return joint_check(known.check, new.check) is not None and not _narrows_the_check(known, new)
+
+
+def _narrows_the_check(known: Note, new: Note) -> bool:
     """Whether the new paths would take files away from the note's check."""
     added = [glob for glob in new.paths if glob not in known.paths]
     if not known.check or not added:

@@ -48,10 +48,17 @@ class Proposal:
         is_theirs = self.trust == "user" and self.payload.source != "import"
         return is_theirs and not self.by_model and not self.by_agent
 
+    def made(self, note: Note) -> bool:
+        """Whether the note comes from whoever proposes this, in the same conversation."""
+        is_from_here = bool(note.overlay.said_at) and note.overlay.origin == self.conversation
+        return is_from_here and note.is_own_act == self.is_own_act
+
     def placement(self, autonomy: str) -> tuple[str, Overlay]:
         """The folder for a new note, and what this user's state should know of it."""
         wanted = self.payload.scope or "project"
-        overlay = Overlay(verbatim=self.verbatim, origin=self.conversation, own_act=self.is_own_act)
+        overlay = Overlay(verbatim=self.verbatim, origin=self.conversation)
+        if self.is_own_act:
+            overlay.acted_at = self.said_at
         if self.conversation:
             overlay.conversations = [self.conversation]
         if self.payload.source != "import":

@@ -19,7 +19,7 @@ from lingxi_hooks.memory.store import Store
 from lingxi_hooks.state.activity import Activity
 from lingxi_hooks.state.logs import Distilled
 from lingxi_hooks.state.opening import is_paused
-from lingxi_hooks.state.progress import MOST_ATTEMPTS, Entry, Progress, stamp_of
+from lingxi_hooks.state.progress import MOST_ATTEMPTS, Entry, Progress, size_and_time
 
 _FEWEST_FOR_A_DIALOGUE = 25
 """A transcript with fewer records may be a session that was opened and closed."""
@@ -114,7 +114,7 @@ class Run:
         return select.unread(conversation, self.place, self.config, self._seen, notes)
 
     def _distill(self, path: Path, entry: Entry) -> None:
-        entry.stamp = stamp_of(path)
+        entry.stamp = size_and_time(path)
         conversation = transcripts.read(path)
         entry.host = conversation.host
         if reason := select.reason_to_skip(conversation, self.place, self.config):

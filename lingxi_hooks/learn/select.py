@@ -19,7 +19,7 @@ from lingxi_hooks.search.turn import is_chatter
 from lingxi_hooks.state import pauses
 from lingxi_hooks.state.activity import Activity
 from lingxi_hooks.state.conversation import ConversationRecord
-from lingxi_hooks.state.progress import Entry, Progress, key_of, stamp_of
+from lingxi_hooks.state.progress import Entry, Progress, key_of, size_and_time
 
 _BOOKKEEPING = re.compile(
     r"(?i)\b(?:git|status|diff|log|commit|push|pull|run|rerun|the tests?|build|show|"
@@ -63,7 +63,7 @@ def due(
 
 
 def _is_dealt_with(entry: Entry, path: Path, backfill: bool) -> bool:
-    if entry.state == "waiting" or entry.stamp != stamp_of(path):
+    if entry.state == "waiting" or entry.stamp != size_and_time(path):
         return False
     return entry.state == "done" or not backfill
 

@@ -5,6 +5,7 @@ from enum import Enum, auto
 from lingxi_hooks.learn import merging, quotes
 from lingxi_hooks.learn.proposal import Proposal
 from lingxi_hooks.memory.note import Note
+from lingxi_hooks.memory.stance import is_respelled_swap
 from lingxi_hooks.memory.states import State
 from lingxi_hooks.place import TRACKED
 
@@ -69,12 +70,12 @@ def has_room(known: Note, proposal: Proposal, new: Note) -> bool:
     """Whether the note can take all that the user asks for, and lose nothing by it."""
     if proposal.trust != "user" or known.state is State.WAITING:
         return True
+    if is_respelled_swap(known.one_liner, new.one_liner):
+        return False
     if (wanted := proposal.payload.scope) and not can_move(known.scope, wanted):
         return False
-    if proposal.by_model:  # where its check or its paths do not fit, they are left out
-        return True
-    has_joint_check = merging.joint_check(known.check, new.check) is not None
-    return has_joint_check and not merging.narrows_the_check(known, new)
+    # Where a model's check or paths do not fit, they are left out.
+    return proposal.by_model or merging.fits(known, new)
 
 
 def can_move(scope: str, wanted: str) -> bool:

@@ -2,6 +2,7 @@
 
 from typing import Any, NamedTuple
 
+from lingxi_hooks.memory.check import Check
 from lingxi_hooks.memory.note import Note
 from lingxi_hooks.memory.stance import Stance
 from lingxi_hooks.place import TRACKED
@@ -18,11 +19,16 @@ class Claim(NamedTuple):
     confidence: float
     updated: float
     said_at: float
+    acted_at: float
     is_own_act: bool
+    is_from_elsewhere: bool
+    """A personal note that was made in another repository, whose ids mean nothing here."""
     is_stated: bool
     """Someone said it in so many words; it was not only inferred."""
     always: bool
-    blocks: bool
+    forbids: str
+    literals: list[str]
+    """The pattern of a check that blocks, and texts of which each of its matches holds one."""
     paths: list[str]
     recipients: list[str]
     rule_digest: str
@@ -30,7 +36,9 @@ class Claim(NamedTuple):
     stance: Stance
 
     @classmethod
-    def of(cls, note: Note, analyzer: Analyzer) -> "Claim":
+    def of(cls, note: Note, checks: list[Check], analyzer: Analyzer) -> "Claim":
+        block = next((c for c in checks if c.mode == "block" and c.target != "finish"), None)
+        is_known_here = note.overlay.said_at or note.is_hand_written
         return cls(
             id=note.id,
             shared_id=note.shared_id,
@@ -40,10 +48,13 @@ class Claim(NamedTuple):
             confidence=note.confidence,
             updated=epoch(note.updated_at),
             said_at=note.said_at,
+            acted_at=note.acted_at,
             is_own_act=note.is_own_act,
+            is_from_elsewhere=note.scope == "personal" and not is_known_here,
             is_stated=bool(note.evidence) or note.source != "heartbeat",
             always=note.always,
-            blocks=note.blocks,
+            forbids=block.pattern if block else "",
+            literals=block.literals if block else [],
             paths=sorted(note.paths),
             recipients=sorted(note.recipients),
             rule_digest=note.rule_digest,
@@ -54,6 +65,10 @@ class Claim(NamedTuple):
     @classmethod
     def from_json(cls, values: list[Any]) -> "Claim":
         return cls._make([*values[:-1], Stance(*values[-1])])
+
+    @property
+    def blocks(self) -> bool:
+        return bool(self.forbids)
 
     @property
     def is_private(self) -> bool:

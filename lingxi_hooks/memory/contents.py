@@ -1,10 +1,10 @@
-"""INDEX.md, a table of the notes for people."""
+"""INDEX.md, a table of the team's notes for people."""
 
 import os
 import re
 
 from lingxi_hooks.files import read_text, write_text
-from lingxi_hooks.place import Place
+from lingxi_hooks.place import TRACKED, Place
 from lingxi_hooks.search.index import Index
 
 _HEAD = """# Memory index
@@ -22,9 +22,9 @@ def write_contents(place: Place, index: Index) -> None:
         return
     path = place.in_tree(".lingxi", "memory", "INDEX.md")
     files = dict(index.db.execute("SELECT row, path FROM files"))
-    rules = [rule for rule in index.live() if rule.scope != "personal"]
+    rules = [rule for rule in index.live() if rule.scope in TRACKED]
     lines = []
-    for rule in sorted(rules, key=lambda rule: (rule.scope == "local", rule.scope, rule.id)):
+    for rule in sorted(rules, key=lambda rule: (rule.scope, rule.id)):
         link = os.fsdecode(files[rule.row]).removeprefix(os.path.dirname(path) + "/")
         text = re.sub(r"([|<\[])", r"\\\1", rule.text)
         lines.append(f"| [{rule.id}](<{link}>) | {rule.scope} | {text} |\n")

@@ -10,16 +10,18 @@ from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
-from lingxi_hooks.errors import LingxiError
+from lingxi_hooks.errors import BusyError, LingxiError
 from lingxi_hooks.files import read_text, write_text
-from lingxi_hooks.git import git
 from lingxi_hooks.locks import locked
+from lingxi_hooks.memory import notefile
+from lingxi_hooks.memory.history import ALL_EVER_SEEN, OWN_BRANCHES, History
 from lingxi_hooks.memory.scan import NOTE_BYTES, Stamps
 from lingxi_hooks.place import TRACKED, Place, digest
 from lingxi_hooks.state.overlay import Overlay
+from lingxi_hooks.text import epoch
 
-_GIT_SECONDS, _LOCK_SECONDS = 2, 0.5
-_CLOCK_SLACK = 86400
+_LOCK_SECONDS = 0.5
+_LOST = "its file is gone, and no branch has it; your copy stands in until you publish or reject it"
 
 
 class Absences(NamedTuple):
@@ -38,42 +40,77 @@ def copy_path(place: Place, note_id: str) -> str:
 def is_copy(path: str, overlay: Overlay) -> bool:
     """Whether this local file is a copy that nobody has changed."""
     with suppress(OSError, LingxiError):
-        return bool(overlay.copy) and overlay.copy == digest(read_text(path, NOTE_BYTES))
+        return bool(overlay.copy) and digest(read_text(path, NOTE_BYTES)) in overlay.copy
     return False
 
 
-def refresh(place: Place, changed: Iterable[str]) -> bool:
-    """Bring the copies of these tracked files up to date. Returns whether any had to be."""
-    wrote = False
-    for path in changed:
-        note_id = Path(path).stem
-        copy = copy_path(place, note_id)
-        with suppress(OSError, LingxiError):
-            if not os.path.exists(copy) or os.path.islink(path):
-                continue
-            text = read_text(path, NOTE_BYTES)
-            if _is_behind(place, note_id, path, text):
-                with locked(place.lock("memory"), _LOCK_SECONDS):
-                    if _is_behind(place, note_id, path, text):
-                        write_text(copy, text, durable=False)
-                        _note_down(place, note_id, copy=digest(text))
-                        wrote = True
-    return wrote
+def behind(place: Place, changed: Iterable[str]) -> list[str]:
+    """Those of these tracked files whose copies are not up to date."""
+    return [path for path in changed if _text_to_copy(place, path)]
 
 
-def _is_behind(place: Place, note_id: str, path: str, text: str) -> bool:
-    overlay = Overlay.read(place, note_id)
+def refresh(place: Place, paths: list[str]) -> bool:
+    """Bring their copies up to date. False if that has to wait."""
+    try:
+        with locked(place.lock("memory"), _LOCK_SECONDS):
+            for path in paths:
+                if text := _text_to_copy(place, path):
+                    _write_copy(place, path, text)
+    except (OSError, BusyError):
+        return False
+    return True
+
+
+def _text_to_copy(place: Place, path: str) -> str:
+    note_id = Path(path).stem
+    copy = copy_path(place, note_id)
+    if not os.path.exists(copy) or os.path.islink(path):
+        return ""
+    with suppress(OSError, LingxiError):
+        overlay = Overlay.read(place, note_id)
+        text, copied = read_text(path, NOTE_BYTES), read_text(copy, NOTE_BYTES)
+        is_its_file = path == os.path.join(place.root, overlay.tracked_path)
+        if text == copied:
+            is_settled = os.path.isdir(overlay.checkout) and overlay.uncommitted_loss != "deleted"
+            return "" if overlay.copy and is_settled else text
+        # A file in conflict is no note, and so raises.
+        if is_its_file and digest(copied) in overlay.copy and _is_newer(text, copied):
+            return text
+    return ""
+
+
+def _is_newer(text: str, copied: str) -> bool:
+    """A visit to another branch shows older forms of a note, and other people's experiments."""
+    note, copy = notefile.parse(text), notefile.parse(copied)
+    if note.updated_at != copy.updated_at:
+        return epoch(note.updated_at) > epoch(copy.updated_at)
+    is_revived = note.status == "active" and copy.status != "active"
+    is_weakened = copy.blocks and (note.check, note.paths) != (copy.check, copy.paths)
+    return not is_revived and not is_weakened
+
+
+def follow(place: Place, path: str, text: str) -> None:
+    """The user has changed this tracked file, so its copy changes with it. Needs the lock."""
+    note_id = Path(path).stem
+    overlay = Overlay.recover(place, note_id)
     is_its_file = path == os.path.join(place.root, overlay.tracked_path)
-    is_changed = overlay.copy != digest(text) or overlay.uncommitted_loss == "deleted"
-    return is_its_file and is_changed and is_copy(copy_path(place, note_id), overlay)
+    if is_its_file and is_copy(copy_path(place, note_id), overlay):
+        _write_copy(place, path, text)
 
 
-def _note_down(place: Place, note_id: str, copy: str = "", uncommitted_loss: str = "") -> None:
-    overlay = Overlay.read(place, note_id)
-    overlay.copy = copy or overlay.copy
-    if uncommitted_loss or overlay.uncommitted_loss == "deleted":  # or else its file is back
-        overlay.uncommitted_loss = uncommitted_loss
+def _write_copy(place: Place, path: str, text: str) -> None:
+    note_id = Path(path).stem
+    copy, overlay = copy_path(place, note_id), Overlay.read(place, note_id)
+    if not overlay.copy:  # it was a twin that nobody knew for a copy
+        overlay.published_at, overlay.uncommitted_loss = os.path.getmtime(copy), "kept"
+    if overlay.uncommitted_loss == "deleted":  # the file is back
+        overlay.uncommitted_loss = ""
+    if not os.path.isdir(overlay.checkout):
+        overlay.checkout, overlay.tracked_path = place.root, os.path.relpath(path, place.root)
+    # Both texts count, so that a kill between the two writes leaves a copy.
+    overlay.copy = [digest(read_text(copy)), digest(text)]
     overlay.save(place, note_id)
+    write_text(copy, text)
 
 
 def absences(place: Place, stamps: Stamps) -> Absences:
@@ -87,71 +124,49 @@ def absences(place: Place, stamps: Stamps) -> Absences:
                     missing[path] = overlay
     if not missing:
         return Absences([], [])
-    history = _History(place, min(overlay.published_at for overlay in missing.values()))
-    deleted = [
-        path for path in sorted(missing) if _was_deleted(place, path, missing[path], history)
-    ]
+    history = History(place.root, min(overlay.published_at for overlay in missing.values()))
+    deleted, losses = [], {}
+    for path, overlay in sorted(missing.items()):
+        with suppress(LingxiError):  # where git does not answer, the rule is kept
+            fate = _fate(place, overlay, history)
+            if fate == "unseen":
+                fate = losses[Path(path).stem] = _fate_of_the_unseen(overlay, history)
+            if fate == "deleted":
+                deleted.append(path)
+    _note_losses(place, losses)
     originals = {os.path.join(each.checkout, each.tracked_path) for each in missing.values()}
-    return Absences(deleted, [os.path.join(place.own_git, "HEAD"), *sorted(originals)])
+    heads = [os.path.join(place.own_git, "HEAD"), os.path.join(place.git, "refs", "heads")]
+    return Absences(deleted, heads + sorted(originals))
 
 
-def _was_deleted(place: Place, path: str, overlay: Overlay, history: "_History") -> bool:
-    name, original = overlay.tracked_path, Path(overlay.checkout, overlay.tracked_path)
-    try:
-        if history.is_in_head(place.root, name):
-            return True
-        if last := history.last_change(name):
-            is_gone = not original.exists() and history.is_in_head(overlay.checkout, name)
-            return last == "D" or is_gone
-    except LingxiError:  # in doubt, the rule is kept
-        return False
-    if original.exists():
-        return False
-    if overlay.uncommitted_loss:
-        return overlay.uncommitted_loss == "deleted"
-    # Git never saw it. `rm` leaves its folder and the ignored files, and `git clean` does not.
-    contents = Path(overlay.checkout, ".lingxi", "memory", "INDEX.md")
-    by_hand = original.parent.exists() and contents.exists()
+def _fate(place: Place, overlay: Overlay, history: History) -> str:
+    """Deleted or kept; or unseen, for a file that has just gone and that no branch ever had."""
+    name = overlay.tracked_path
+    is_elsewhere = Path(overlay.checkout, name).exists()
+    if history.is_in_head(place.root, name):
+        return "deleted"
+    if last := history.last_change(name, OWN_BRANCHES):
+        is_removed_there = not is_elsewhere and history.is_in_head(overlay.checkout, name)
+        return "deleted" if last == "D" or is_removed_there else "kept"
+    return "kept" if is_elsewhere else overlay.uncommitted_loss or "unseen"
+
+
+def _fate_of_the_unseen(overlay: Overlay, history: History) -> str:
+    """`git clean` takes all untracked files. If one as old as this is left, a hand was at work."""
+    if history.last_change(overlay.tracked_path, ALL_EVER_SEEN):  # on a branch that is gone
+        return "kept"
+    left = history.oldest_untracked(overlay.checkout)
+    return "deleted" if left <= overlay.published_at else "kept"
+
+
+def _note_losses(place: Place, losses: dict[str, str]) -> None:
+    """What is left in the folder tells only now, so the answer is kept."""
+    if not losses:
+        return
     with suppress(OSError, LingxiError), locked(place.lock("memory"), _LOCK_SECONDS):
-        _note_down(place, Path(path).stem, uncommitted_loss="deleted" if by_hand else "kept")
-    return by_hand
-
-
-class _History:
-    """What git knows of the notes' files. It is asked once per folder, however many are missing."""
-
-    def __init__(self, place: Place, since: float) -> None:
-        self._place = place
-        self._since = f"--since=@{max(since - _CLOCK_SLACK, 100_000_000):.0f}"
-        self._heads: dict[tuple[str, str], set[str]] = {}
-        self._changes: dict[str, dict[str, str]] = {}
-
-    def is_in_head(self, root: str, name: str) -> bool:
-        folder, file = os.path.split(name)
-        if (root, folder) not in self._heads:
-            listed = _git_on(root, folder, "ls-tree", "-r", "--name-only", "HEAD")
-            self._heads[root, folder] = set(map(os.path.basename, listed))
-        return file in self._heads[root, folder]
-
-    def last_change(self, name: str) -> str:
-        """Git's letter for what was last done to the file, on any branch; empty if nothing was."""
-        folder, file = os.path.split(name)
-        if folder not in self._changes:
-            everywhere = ("--all", "--reflog", "--full-history", "--date-order", self._since)
-            form = ("--name-status", "-M", "--format=", "--no-show-signature")
-            changes = self._changes[folder] = {}
-            for line in _git_on(self._place.root, folder, "log", *everywhere, *form):
-                letter, *paths = line.split("\t")
-                for path in paths:
-                    changes.setdefault(os.path.basename(path), letter)
-        return self._changes[folder].get(file, "")
-
-
-def _git_on(root: str, folder: str, *arguments: str) -> list[str]:
-    """Git's lines about a scope's folder, which may be a submodule."""
-    if not os.path.isdir(root):
-        return []
-    if os.path.exists(os.path.join(root, folder, ".git")):
-        root, folder = os.path.join(root, folder), "."
-    # Status 128: there is no commit yet.
-    return git(root, *arguments, "--", folder, allowed=(0, 128), timeout=_GIT_SECONDS).splitlines()
+        for note_id, fate in losses.items():
+            overlay = Overlay.read(place, note_id)
+            overlay.uncommitted_loss = fate
+            if fate == "kept" and os.path.isdir(overlay.checkout):
+                overlay.review = overlay.review or _LOST
+            overlay.save(place, note_id)

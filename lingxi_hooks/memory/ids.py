@@ -21,8 +21,8 @@ class Applicant(NamedTuple):
 
 
 def substance(note: Note) -> str:
-    """The same for two files that tell an agent the same and stop it alike."""
-    return digest(json.dumps([note.rule_digest, note.check, note.paths], sort_keys=True))
+    """The same for two files that hold the same, whenever each was written."""
+    return digest(json.dumps(note.content() | {"id": "", "updated_at": ""}, sort_keys=True))
 
 
 def assign_ids(applicants: Iterable[Applicant]) -> dict[str, str]:

@@ -31,8 +31,11 @@ from lingxi_hooks.text import printable
 def refresh(place: Place, old: Index, stamps: Stamps, path: str) -> Index:
     """A changed copy of the index, saved at `path` where that can be written."""
     gone, new = differences(old, stamps)
-    if copies.refresh(place, [file for file, scope in new if scope in TRACKED]):
+    if behind := copies.behind(place, [file for file, scope in new if scope in TRACKED]):
+        is_done = copies.refresh(place, behind)
         stamps = scan(place)
+        if not is_done and place.can_write:
+            stamps = _as_unread(stamps, behind)
         gone, new = differences(old, stamps)
     absences = copies.absences(place, stamps)
     summary = old.summary.replace(
@@ -54,6 +57,11 @@ def refresh(place: Place, old: Index, stamps: Stamps, path: str) -> Index:
         _save(index, path)
         write_contents(place, index)
     return index
+
+
+def _as_unread(stamps: Stamps, paths: list[str]) -> Stamps:
+    """With stamps that no file has, so that the next use of the index comes back to these."""
+    return {name: files | dict.fromkeys(files.keys() & paths, 0) for name, files in stamps.items()}
 
 
 def _settings(place: Place) -> Settings:
@@ -176,7 +184,7 @@ class _Indexer:
             checks = []
             problems.append(f"{path}: the check of {note_id} is not applied: {error}.")
 
-        claim = Claim.of(note, self.analyzer)._replace(blocks=note.blocks and bool(checks))
+        claim = Claim.of(note, checks, self.analyzer)
         values = (row, note_id, json.dumps(claim), bool(note.overlay.review), json.dumps(problems))
         self.db.execute("INSERT INTO notes VALUES (?, ?, ?, ?, '', ?)", values)
         document = vars(note) | {"overlay": note.overlay.to_json()}

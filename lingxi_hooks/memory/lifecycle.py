@@ -4,6 +4,7 @@ import time
 from dataclasses import replace
 from typing import Any
 
+from lingxi_hooks.errors import LingxiError
 from lingxi_hooks.memory.note import STATED, Note
 from lingxi_hooks.memory.rivals import Relation
 from lingxi_hooks.memory.states import State
@@ -24,8 +25,8 @@ def extend(
     confidence: float = 0,
     check: dict[str, str] | None = None,
 ) -> Note:
-    """Add to a note. Unless the act is the user's, a published note gets it in its overlay."""
-    in_overlay = (note.tracked or note.is_copy) and not by_user
+    """Add to a note. A copy gets it in its overlay; so does a tracked note, unless `by_user`."""
+    in_overlay = note.is_copy or (note.tracked and not by_user)
     held = note.overlay if in_overlay else writer.on_disk(note)
     fields: dict[str, Any] = {}
     if added := _additions(note.evidence, evidence or [], MOST_QUOTES):
@@ -53,9 +54,9 @@ def _additions(known: list[str], new: list[str], most: int) -> list[str]:
 
 def mark_said(writer: Writer, note: Note, at: float, *, own_act: bool) -> Note:
     """The user stands behind the rule, as it is worded now."""
-    is_own_act = own_act or (note.is_own_act and bool(note.said_at))
+    acted_at = max(at, note.acted_at) if own_act else note.acted_at
     at = max(at, note.said_at)
-    return writer.annotate(note, said_at=at, said=note.rule_digest, own_act=is_own_act)
+    return writer.annotate(note, said_at=at, said=note.rule_digest, acted_at=acted_at)
 
 
 def supersede(writer: Writer, new: Note, old_ids: list[str]) -> Note:
@@ -84,7 +85,7 @@ def retire(writer: Writer, new: Note) -> None:
 def _is_as_wide(new: Note, old: Note) -> bool:
     if old.scope == "personal":
         return new.scope == "personal"
-    return new.tracked or not (old.tracked or old.is_copy)
+    return not old.is_copy and (new.tracked or not old.tracked)
 
 
 def _stop_superseding(writer: Writer, note: Note, old_id: str) -> None:
@@ -120,7 +121,7 @@ def restore(writer: Writer, note: Note, *, own_act: bool) -> Note:
             _stop_superseding(writer, other, note.id)
     blocking = [old.id for old in guarding(writer.notes, note.supersedes)]
     supersedes = [name for name in note.supersedes if name not in blocking]
-    note = writer.annotate(note, said_at=time.time(), said=note.rule_digest, own_act=own_act)
+    note = mark_said(writer, note, time.time(), own_act=own_act)
     note = writer.change(note, "restore", status="active", supersedes=supersedes)
     if note.scope == "inbox":
         return writer.move(note, "local", confidence=max(note.confidence, STATED))
@@ -131,6 +132,16 @@ def guarding(notes: dict[str, Note], ids: list[str]) -> list[Note]:
     """Those of the notes whose check blocks now."""
     named = filter(None, map(notes.get, ids))
     return [note for note in named if note.blocks and note.state.guards]
+
+
+def refuse_to_lift(notes: list[Note]) -> None:
+    """For an act that is not the user's own, and that could lift the checks of these."""
+    for note in notes:
+        if note.blocks and note.state.guards:
+            raise LingxiError(
+                f"Only the user changes {note.id}, since its check blocks. "
+                "They can do this in a terminal of their own."
+            )
 
 
 def confirm(writer: Writer, note: Note, scope: str, *, own_act: bool, quote: bool = True) -> Note:

@@ -83,11 +83,18 @@ class Note:
         return self.overlay.said_at
 
     @property
+    def is_hand_written(self) -> bool:
+        """Whether it is a private file that no command made."""
+        return not (self.tracked or self.source or self.overlay.said_at or self.overlay.imported)
+
+    @property
+    def acted_at(self) -> float:
+        return self.overlay.acted_at if self.said_at else 0
+
+    @property
     def is_own_act(self) -> bool:
         """Whether the user wrote or confirmed it, and not a model from what they said."""
-        if self.overlay.said_at:
-            return self.overlay.own_act and bool(self.said_at)
-        return not self.tracked and self.source != "heartbeat"
+        return bool(self.acted_at) or self.is_hand_written
 
     def publishable(self) -> "Note":
         """Without the user's own requests among its examples."""

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from lingxi_hooks.memory.claim import Claim
 from lingxi_hooks.memory.note import INFERRED_THRICE, Note
-from lingxi_hooks.memory.rivals import Pair, Relation, relations
+from lingxi_hooks.memory.rivals import IdPair, Relation, relations
 from lingxi_hooks.memory.states import State
 
 
@@ -69,7 +69,7 @@ def _precedence(claim: Claim) -> tuple[float, bool, float, float, bool, str]:
     )
 
 
-def _supersessions(claims: dict[str, Claim], states: dict[str, State]) -> Iterator[Pair]:
+def _supersessions(claims: dict[str, Claim], states: dict[str, State]) -> Iterator[IdPair]:
     """Each note that a live one supersedes, with that one."""
     # Of several files with one id, one that is marked as superseded is the one that was meant.
     meant = {claim.shared_id for claim in claims.values() if claim.status == "superseded"}
@@ -78,22 +78,28 @@ def _supersessions(claims: dict[str, Claim], states: dict[str, State]) -> Iterat
             continue
         for old in filter(None, map(claims.get, new.supersedes)):
             is_mutual = new.id in old.supersedes and states[old.id] is State.LIVE
-            is_out_of_reach = new.is_foreign and old.is_private
-            if not (is_mutual or is_out_of_reach or old.id in meant):
+            if _reaches(new, old) and not is_mutual and old.id not in meant:
                 yield old.id, new.id
+
+
+def _reaches(new: Claim, old: Claim) -> bool:
+    if new.is_foreign:
+        return not old.is_private
+    return old.scope == "personal" or not new.is_from_elsewhere
 
 
 def _may_outrank(winner: Claim, loser: Claim, relation: Relation) -> bool:
     if winner.is_foreign and loser.scope == "personal":
         return False
     if loser.blocks:  # only the user's own act weakens a blocking check
-        return relation is Relation.OPPOSITE and winner.is_own_act
+        is_later_act = winner.is_own_act and winner.acted_at >= loser.acted_at
+        return is_later_act and relation is Relation.OPPOSITE
     if relation is Relation.CROSSED:  # or the agent would be told one and blocked by the other
         return winner.blocks
     return relation in (Relation.OPPOSITE, Relation.CONTRADICTION)
 
 
-def _outranked(claims: dict[str, Claim], pairs: dict[Pair, Relation]) -> dict[str, str]:
+def _outranked(claims: dict[str, Claim], pairs: dict[IdPair, Relation]) -> dict[str, str]:
     """Each note that loses to a rival, with that rival, which itself loses to none."""
     winners = defaultdict(list)
     held_back = set()
@@ -116,7 +122,7 @@ def _outranked(claims: dict[str, Claim], pairs: dict[Pair, Relation]) -> dict[st
     return outranked
 
 
-def _duplicates(claims: dict[str, Claim], pairs: dict[Pair, Relation]) -> dict[str, str]:
+def _duplicates(claims: dict[str, Claim], pairs: dict[IdPair, Relation]) -> dict[str, str]:
     """Each note that a live one says already, with that one."""
     twins = defaultdict(list)
     for (first, second), relation in pairs.items():
@@ -143,7 +149,7 @@ def _covers(one: Claim, other: Claim) -> bool:
 
 
 def _rivalries(
-    claims: dict[str, Claim], pairs: dict[Pair, Relation], lost_to: dict[str, str]
+    claims: dict[str, Claim], pairs: dict[IdPair, Relation], lost_to: dict[str, str]
 ) -> Iterator[Rivalry]:
     for (first, second), relation in pairs.items():
         if lost_to.get(first) == second:

@@ -6,8 +6,11 @@ from enum import StrEnum
 from itertools import combinations
 
 from lingxi_hooks.memory.claim import Claim
+from lingxi_hooks.memory.matching import matches
+from lingxi_hooks.memory.stance import is_respelled_swap
 
 _LARGEST_GROUP = 50
+_PATTERN_SECONDS = 0.1
 _MOST_LOOK_ALIKES = 2
 """A note with more belongs to a family of rules."""
 
@@ -20,31 +23,38 @@ class Relation(StrEnum):
     CONTRADICTION = "contradiction"
     """A model says that nobody could follow both."""
     CROSSED = "crossed"
-    """Each rules out what the other asks for, as a reversal does, but also an exception."""
+    """Each rules out what the other asks for, or one says to use what the other's check blocks.
+
+    So does a reversal, but also an exception.
+    """
     SUSPECT = "suspect"
     """They only look alike."""
     NONE = "none"
     """The user says that both hold."""
 
 
-Pair = tuple[str, str]
+IdPair = tuple[str, str]
 
 
-def relations(claims: dict[str, Claim]) -> dict[Pair, Relation]:
+def relations(claims: dict[str, Claim]) -> dict[IdPair, Relation]:
     """The rivals among these notes, each pair with its ids in order."""
     found = {}
     for first, second in set(_candidates(claims)):
         if relation := _by_words(claims[first], claims[second]):
             found[first, second] = relation
-    found = _without_families(found, claims) | dict(_by_verdict(claims))
+    found = _without_families(found, claims)
+    for pair, relation in _by_pattern(claims):
+        if found.get(pair, Relation.SUSPECT) is Relation.SUSPECT:
+            found[pair] = relation
+    found |= _by_verdict(claims)
     return {pair: found[pair] for pair in sorted(found) if found[pair] is not Relation.NONE}
 
 
-def _pair(one: str, other: str) -> Pair:
+def _pair(one: str, other: str) -> IdPair:
     return min(one, other), max(one, other)
 
 
-def _candidates(claims: dict[str, Claim]) -> Iterator[Pair]:
+def _candidates(claims: dict[str, Claim]) -> Iterator[IdPair]:
     """The pairs that are worth comparing, found without trying all."""
     groups: dict[Hashable, list[str]] = defaultdict(list)
     askers: dict[str, set[str]] = defaultdict(set)
@@ -87,10 +97,10 @@ def _by_words(one: Claim, other: Claim) -> Relation | None:
         return None
     if one.paths != other.paths:
         # A narrower rule is an exception, but a blocking check knows of none.
-        overlap = not one.paths or not other.paths
-        return Relation.SUSPECT if overlap and _meets_a_block(one, other) else None
-    if one.rule_digest == other.rule_digest:
-        return Relation.DUPLICATE
+        return Relation.SUSPECT if _overlap(one, other) and _meets_a_block(one, other) else None
+    if one.rule_digest == other.rule_digest and ours.terms == theirs.terms:
+        is_swap = is_respelled_swap(ours.text, theirs.text)
+        return Relation.CROSSED if is_swap else Relation.DUPLICATE
     if ours.is_opposite_of(theirs):
         return Relation.OPPOSITE
     if ours.rules_out(theirs) and theirs.rules_out(ours):
@@ -103,6 +113,45 @@ def _by_words(one: Claim, other: Claim) -> Relation | None:
     return Relation.SUSPECT if _meets_a_block(one, other) else None
 
 
+def _overlap(one: Claim, other: Claim) -> bool:
+    return one.paths == other.paths or not one.paths or not other.paths
+
+
+def _by_pattern(claims: dict[str, Claim]) -> Iterator[tuple[IdPair, Relation]]:
+    """The user's rules that ask for what a check would block."""
+    guards = [claim for claim in claims.values() if claim.blocks]
+    for claim in claims.values() if guards else ():
+        if not claim.said_at or claim.blocks:
+            continue
+        text = claim.stance.text.replace("`", "").lower() + " "
+        for guard in guards:
+            is_likely = any(literal in text for literal in guard.literals)
+            if (
+                not is_likely
+                or claim.rule_digest == guard.rule_digest
+                or not _overlap(claim, guard)
+            ):
+                continue
+            if relation := _against_the_pattern(claim, guard):
+                yield _pair(claim.id, guard.id), relation
+
+
+def _against_the_pattern(claim: Claim, guard: Claim) -> Relation | None:
+    def stops(phrases: list[str]) -> bool:
+        try:
+            return bool(matches(guard.forbids, phrases, guard.literals, _PATTERN_SECONDS))
+        except TimeoutError:
+            return False
+
+    # Where a guard's own words name what it stops ("remove console.log"), so may others'.
+    if not stops(claim.stance.phrases()) or stops(guard.stance.phrases()):
+        return None
+    has_same_reach = (claim.paths, claim.recipients) == (guard.paths, guard.recipients)
+    # The first words of a choice are the thing chosen; later ones may only mention another.
+    chosen = [" ".join(choice.split()[:2]) + " " for choice in claim.stance.choices()]
+    return Relation.CROSSED if has_same_reach and stops(chosen) else Relation.SUSPECT
+
+
 def _meets_a_block(one: Claim, other: Claim) -> bool:
     if one.blocks and one.stance.rules_out(other.stance):
         return True
@@ -110,8 +159,8 @@ def _meets_a_block(one: Claim, other: Claim) -> bool:
 
 
 def _without_families(
-    found: dict[Pair, Relation], claims: dict[str, Claim]
-) -> dict[Pair, Relation]:
+    found: dict[IdPair, Relation], claims: dict[str, Claim]
+) -> dict[IdPair, Relation]:
     look_alikes = [
         (first, second)
         for (first, second), relation in found.items()
@@ -124,7 +173,7 @@ def _without_families(
     return {pair: relation for pair, relation in found.items() if pair not in family}
 
 
-def _by_verdict(claims: dict[str, Claim]) -> Iterator[tuple[Pair, Relation]]:
+def _by_verdict(claims: dict[str, Claim]) -> Iterator[tuple[IdPair, Relation]]:
     """What a model or the user said of a pair holds while both are worded as they were."""
     for name in sorted(claims):
         claim = claims[name]

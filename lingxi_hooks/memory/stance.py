@@ -11,37 +11,29 @@ _NEGATION = re.compile(
     rf"(?i){_PLAIN_NEGATION}|\b(?:no|instead of|rather than|over|stop|without)\b|别"
 )
 _FILLER = re.compile(r"(?i)\b(?:always|use|using|prefer|we|ever|must|should)\b|一律|必须|使用")
-_NAMES_A_CHOICE = re.compile(r"(?i)^\W*(?:always |we )?(?:use|prefer)\b|\b(?:with|using|as) \S+$")
+_CHOOSES = r"^\W*(?:always |we )?(?:use|prefer)\b"
+_NAMES_A_CHOICE = re.compile(rf"(?i){_CHOOSES}|\b(?:with|using|as) \S+$")
 _LONGEST = 1000
 
 
 class Stance(NamedTuple):
+    text: str
     asked: list[str]
     ruled_out: list[list[str]]
     """The terms of each thing that it rules out."""
     names_a_choice: bool
-    sequence: list[str]
-    """Its words in order, without negations and filler."""
-    negations: int
-    plain_negations: int
-    """Those that negate wherever they stand, unlike "over" or "without"."""
 
     @classmethod
     def of(cls, analyzer: Analyzer, rule: str) -> "Stance":
         rule = rule[:_LONGEST]
-        asked: set[str] = set()
-        ruled_out = []
-        for clause in _CLAUSES.split(rule):
-            parts = [analyzer.terms(_FILLER.sub(" ", part)) for part in _NEGATION.split(clause)]
-            asked.update(parts[0])
-            ruled_out += [sorted(set(terms)) for terms in parts[1:] if terms]
+        asking, negated = _parts(rule)
+        asked = analyzer.terms(_FILLER.sub(" ", " ".join(asking)))
+        ruled_out = [analyzer.terms(_FILLER.sub(" ", part)) for part in negated]
         return cls(
-            asked=sorted(asked),
-            ruled_out=ruled_out,
+            text=rule,
+            asked=sorted(set(asked)),
+            ruled_out=[sorted(set(terms)) for terms in ruled_out if terms],
             names_a_choice=bool(_NAMES_A_CHOICE.search(rule)),
-            sequence=words(_FILLER.sub(" ", _NEGATION.sub(" ", rule))),
-            negations=len(_NEGATION.findall(rule)),
-            plain_negations=len(re.findall(_PLAIN_NEGATION, rule, re.IGNORECASE)),
         )
 
     @property
@@ -57,14 +49,16 @@ class Stance(NamedTuple):
         return False
 
     def is_opposite_of(self, other: "Stance") -> bool:
-        """The same sentence with one negation more, or with what is negated changed round."""
-        if sorted(self.sequence) != sorted(other.sequence):
+        """The same sentence with one negation more, or with two choices changed round."""
+        negations = [_NEGATION.findall(text) for text in (self.text, other.text)]
+        if [len(found) for found in negations] == [1, 1]:
+            return _is_a_swap(self.text, other.text)
+        if len(both := negations[0] + negations[1]) != 1:
             return False
-        if self.negations == other.negations == 1:
-            return self.rules_out(other) and other.rules_out(self)
-        is_negated_once = self.negations + other.negations == 1
-        is_plain = self.plain_negations + other.plain_negations == 1
-        return is_negated_once and is_plain and self.sequence == other.sequence
+        # "Over" and "without" do not negate wherever they stand.
+        is_plain = re.fullmatch(_PLAIN_NEGATION, both[0], re.IGNORECASE)
+        ours, theirs = (_words(_NEGATION.split(text)) for text in (self.text, other.text))
+        return bool(is_plain) and ours == theirs
 
     def differs_in_one_choice(self, other: "Stance") -> bool:
         ours, theirs = self.terms, other.terms
@@ -76,3 +70,59 @@ class Stance(NamedTuple):
             and len(differing) == 2
             and differing <= {*self.asked, *other.asked}
         )
+
+    def phrases(self) -> list[str]:
+        """What it asks for, from each word on: any of them may be a command, or a line of code."""
+        found = []
+        for part in _parts(self.text)[0]:
+            spelled = part.replace("`", "").split()
+            found += [" ".join(spelled[at:]) + " " for at in range(len(spelled))]
+        return found
+
+    def choices(self) -> list[str]:
+        """The phrases that it says to use."""
+        parts = (re.split(_CHOOSES, part, flags=re.IGNORECASE) for part in _parts(self.text)[0])
+        return [split[1].replace("`", "").strip() + " " for split in parts if len(split) > 1]
+
+
+def is_respelled_swap(one: str, other: str) -> bool:
+    """Of two rules in the same wording: whether they exchange, say, `-d` and `-D`."""
+    return one != other and sorted(one) == sorted(other) and bool(_NEGATION.search(one))
+
+
+def _parts(rule: str) -> tuple[list[str], list[str]]:
+    """The stretches that ask for something, and those that follow a negation."""
+    asking, negated = [], []
+    for clause in _CLAUSES.split(rule):
+        first, *rest = _NEGATION.split(clause)
+        asking.append(first)
+        negated += rest
+    return asking, negated
+
+
+def _words(parts: list[str]) -> list[str]:
+    return words(_FILLER.sub(" ", " ".join(parts)))
+
+
+def _is_a_swap(one: str, other: str) -> bool:
+    (asked, negated), (asked_back, negated_back) = (map(_words, _parts(t)) for t in (one, other))
+    chosen, chosen_back, after_chosen = _difference(asked, asked_back)
+    dropped, dropped_back, after_dropped = _difference(negated, negated_back)
+    if not chosen or not dropped or (chosen, chosen_back) != (dropped_back, dropped):
+        return False
+    # Otherwise it may be the subject that differs: "the frontend imports this, never the backend".
+    return after_chosen in ([], after_dropped) or bool(re.match(_CHOOSES, one, re.IGNORECASE))
+
+
+def _difference(one: list[str], other: list[str]) -> tuple[list[str], list[str], list[str]]:
+    """Each without the words that both begin or end with; and those that both end with."""
+    start = _alike(one, other)
+    one, other = one[start:], other[start:]
+    end = _alike(one[::-1], other[::-1])
+    return one[: len(one) - end], other[: len(other) - end], one[len(one) - end :]
+
+
+def _alike(one: list[str], other: list[str]) -> int:
+    """How many words both begin with."""
+    differing = (at for at, pair in enumerate(zip(one, other, strict=False)) if pair[0] != pair[1])
+    return next(differing, min(len(one), len(other)))

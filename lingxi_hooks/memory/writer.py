@@ -22,7 +22,7 @@ from lingxi_hooks.text import timestamp
 
 IGNORED = "memory/INDEX.md\nstate\n*.tmp\n"
 _NO_COPY = {
-    "copy": "",
+    "copy": [],
     "checkout": "",
     "tracked_path": "",
     "published_at": 0,
@@ -156,7 +156,7 @@ class Writer:
             return ""
         write_text(path, text)
         overlay = Overlay.recover(self.place, note.id)
-        overlay.copy, overlay.uncommitted_loss = digest(text), uncommitted_loss
+        overlay.copy, overlay.uncommitted_loss = [digest(text)], uncommitted_loss
         overlay.checkout, overlay.published_at = self.place.root, time.time()
         overlay.tracked_path = os.path.relpath(note.path, self.place.root)
         self._save_overlay(note.id, overlay)
@@ -174,6 +174,8 @@ class Writer:
 
     def _write(self, note: Note, text: str) -> None:
         write_text(os.path.realpath(note.path) if note.scope == "personal" else note.path, text)
+        if note.tracked:
+            copies.follow(self.place, note.path, text)
 
     def _save_overlay(self, note_id: str, overlay: Overlay) -> None:
         if overlay.to_json():

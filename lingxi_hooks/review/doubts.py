@@ -27,6 +27,7 @@ _VERBS = {
 def doubts(store: Store) -> Iterator[tuple[Note, str]]:
     for rivalry in open_rivalries(store):
         yield store.notes[rivalry.note], describe(store, rivalry)
+    yield from _changed_elsewhere(store)
     live = store.live()
     for note in _orphans(store, live):
         yield note, "its paths match no file in this checkout"
@@ -60,6 +61,17 @@ def describe(store: Store, rivalry: Rivalry) -> str:
     else:
         outcome = "which is delivered instead"
     return f'it {_VERBS[rivalry.relation]} {other.id} ("{other.one_liner}"), {outcome}'
+
+
+def _changed_elsewhere(store: Store) -> Iterator[tuple[Note, str]]:
+    """Tracked notes whose copy the user changed while it stood in."""
+    for copy in store.notes.values():
+        note = store.notes.get(copy.shared_id)
+        if not note or not note.active or not note.overlay.copy or copy.scope != "local":
+            continue
+        if note.overlay.confirmed_at < epoch(copy.updated_at):
+            what = f"changed your copy, now {copy.id}" if copy.active else "forgot it"
+            yield note, f"where its file was missing you {what}; the file is as it was"
 
 
 def _age(note: Note) -> float:

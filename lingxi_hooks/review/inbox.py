@@ -45,32 +45,37 @@ def items(store: Store) -> list[Item]:
     return [Item(store.notes[name], "; ".join(parts)) for name, parts in reasons.items()]
 
 
-def decide(store: Store, note_id: str, review: Review, *, quote: bool = True) -> str:
+def decide(
+    store: Store, note_id: str, review: Review, *, quote: bool = True, own_act: bool = True
+) -> str:
     """Carry out the user's review, and say what was done. `quote` publishes their words too."""
     with store.writing() as writer:
         note = store.get(note_id)
         if note.state.is_retired:
             advice = f"Bring it back first: lingxi restore {note.id}"
             raise LingxiError(f"{note.id} is {note.state}. {advice}")
+        if not own_act:
+            lifecycle.refuse_to_lift(_at_stake(store, note, review))
+        reviewer = _Reviewer(store, writer, own_act)
         match review:
             case "publish":
-                return _publish(store, writer, note, quote)
+                return reviewer.publish(note, quote)
             case "keep":
-                return _keep(store, writer, note)
+                return reviewer.keep(note)
             case "reject":
-                return _reject(writer, note)
+                return reviewer.reject(note)
             case "block":
-                return _block(store, writer, note)
+                return reviewer.block(note)
             case "replace":
-                return _replace(store, writer, note)
+                return reviewer.replace(note)
 
 
-def reword(store: Store, note_id: str, one_liner: str) -> None:
+def reword(store: Store, note_id: str, one_liner: str, *, own_act: bool = True) -> None:
     rule = Payload.of_words(one_liner).one_liner
     with store.writing() as writer:
         note = store.get(note_id)
         note = writer.change(note, "edit", f"was: {note.one_liner}", one_liner=rule)
-        lifecycle.mark_said(writer, note, time.time(), own_act=True)
+        lifecycle.mark_said(writer, note, time.time(), own_act=own_act)
 
 
 def contested(store: Store, note: Note) -> list[Note]:
@@ -82,60 +87,71 @@ def contested(store: Store, note: Note) -> list[Note]:
     ]
 
 
-def _publish(store: Store, writer: Writer, note: Note, quote: bool) -> str:
-    scope = "share" if note.overlay.destination == "share" else "project"
-    if note.tracked:
-        scope = note.scope
-        if not note.overlay.review:  # it is here for a doubt, which this answers
-            _keep(store, writer, note)
-    note = lifecycle.confirm(writer, store.get(note.id), scope, own_act=True, quote=quote)
-    return f"Published {note.id}. Commit {store.place.relative(note.path)} to share it."
+def _at_stake(store: Store, note: Note, review: Review) -> list[Note]:
+    """The notes that the review would retire."""
+    if review == "reject":
+        return [note]
+    superseded = lifecycle.guarding(store.notes, note.supersedes)
+    return superseded + contested(store, note) if review == "replace" else superseded
 
 
-def _keep(store: Store, writer: Writer, note: Note) -> str:
-    for other, rivalry in store.rivals_of(note):
-        # One that it outranks is an item of its own; so is a doubt that was not shown with it.
-        if rivalry.note == note.id or not (rivalry.is_decided or note.overlay.review):
-            lifecycle.judge_pair(writer, note, other, Relation.NONE)
-    return _confirm(writer, store.get(note.id))
+@dataclass
+class _Reviewer:
+    store: Store
+    writer: Writer
+    own_act: bool
 
+    def publish(self, note: Note, quote: bool) -> str:
+        scope = "share" if note.overlay.destination == "share" else "project"
+        if note.tracked:
+            scope = note.scope
+            if not note.overlay.review:  # it is here for a doubt, which this answers
+                self.keep(note)
+        note = self.store.get(note.id)
+        note = lifecycle.confirm(self.writer, note, scope, own_act=self.own_act, quote=quote)
+        return f"Published {note.id}. Commit {self.store.place.relative(note.path)} to share it."
 
-def _confirm(writer: Writer, note: Note) -> str:
-    if not note.overlay.review:
-        note = writer.annotate(note, confirmed_at=time.time())
-    if note.tracked or note.is_copy:
-        writer.annotate(note, review="", confidence=max(note.confidence, STATED))
-        return f"Kept {note.id} as it is."
-    scope = "personal" if "personal" in (note.scope, note.overlay.destination) else "local"
-    lifecycle.confirm(writer, note, scope, own_act=True)
-    return f"Kept {note.id} in your {scope} notes."
+    def keep(self, note: Note) -> str:
+        for other, rivalry in self.store.rivals_of(note):
+            # One that it outranks is an item of its own; so is a doubt that was not shown with it.
+            if rivalry.note == note.id or not (rivalry.is_decided or note.overlay.review):
+                lifecycle.judge_pair(self.writer, note, other, Relation.NONE)
+        return self._confirm(self.store.get(note.id))
 
+    def replace(self, note: Note) -> str:
+        old = [other.id for other in contested(self.store, note)]
+        if note.state is State.WAITING:
+            old += [name for name in note.supersedes if name in self.store.notes]
+        if not old:
+            raise LingxiError(f"{note.id} contradicts no note. `--keep` confirms it as it is.")
+        self._confirm(note)
+        note = self.store.get(note.id)
+        note = lifecycle.mark_said(self.writer, note, time.time(), own_act=self.own_act)
+        lifecycle.supersede(self.writer, note, old)
+        return f"{note.id} now replaces {', '.join(old)}. Undo with: lingxi restore {old[0]}"
 
-def _replace(store: Store, writer: Writer, note: Note) -> str:
-    old = [other.id for other in contested(store, note)]
-    if note.state is State.WAITING:
-        old += [name for name in note.supersedes if name in store.notes]
-    if not old:
-        raise LingxiError(f"{note.id} contradicts no note. `--keep` confirms it as it is.")
-    _confirm(writer, note)
-    note = lifecycle.mark_said(writer, store.get(note.id), time.time(), own_act=True)
-    lifecycle.supersede(writer, note, old)
-    return f"{note.id} now replaces {', '.join(old)}. Undo with: lingxi restore {old[0]}"
+    def reject(self, note: Note) -> str:
+        if note.tracked and note.overlay.review and note.state is State.LIVE:
+            self.writer.annotate(note, review="", evidence=[], examples=[], confidence=0, check={})
+            stays = f"The note stays; `lingxi forget {note.id}` archives it."
+            return f"Dropped what was proposed for {note.id}. {stays}"
+        lifecycle.withdraw(self.writer, note, "rejected in the inbox")
+        return f"Rejected {note.id}. It will not be learned again."
 
+    def block(self, note: Note) -> str:
+        if not note.check.get("forbid"):
+            advice = f"Add one with `lingxi edit {note.id}`."
+            raise LingxiError(f"{note.id} has no check that forbids something. {advice}")
+        check = note.check | {"mode": "block"}
+        self.keep(self.writer.change(note, "edit", "its check blocks", check=check))
+        return f"The check of {note.id} now blocks."
 
-def _reject(writer: Writer, note: Note) -> str:
-    if note.tracked and note.overlay.review and note.state is State.LIVE:
-        writer.annotate(note, review="", evidence=[], examples=[], confidence=0, check={})
-        stays = f"The note stays; `lingxi forget {note.id}` archives it."
-        return f"Dropped what was proposed for {note.id}. {stays}"
-    lifecycle.withdraw(writer, note, "rejected in the inbox")
-    return f"Rejected {note.id}. It will not be learned again."
-
-
-def _block(store: Store, writer: Writer, note: Note) -> str:
-    if not note.check.get("forbid"):
-        advice = f"Add one with `lingxi edit {note.id}`."
-        raise LingxiError(f"{note.id} has no check that forbids something. {advice}")
-    note = writer.change(note, "edit", "its check blocks", check=note.check | {"mode": "block"})
-    _keep(store, writer, note)
-    return f"The check of {note.id} now blocks."
+    def _confirm(self, note: Note) -> str:
+        if not note.overlay.review:
+            note = self.writer.annotate(note, confirmed_at=time.time())
+        if note.tracked or note.is_copy:
+            self.writer.annotate(note, review="", confidence=max(note.confidence, STATED))
+            return f"Kept {note.id} as it is."
+        scope = "personal" if "personal" in (note.scope, note.overlay.destination) else "local"
+        lifecycle.confirm(self.writer, note, scope, own_act=self.own_act)
+        return f"Kept {note.id} in your {scope} notes."

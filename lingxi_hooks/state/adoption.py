@@ -9,9 +9,9 @@ from pathlib import Path
 
 from lingxi_hooks.errors import DamagedError
 from lingxi_hooks.place import Place
-from lingxi_hooks.state.stamp import FORMAT, Stamp
+from lingxi_hooks.state.label import FORMAT, Label
 
-_NOT_MOVED = ("index", "locks", Stamp.NAME)
+_NOT_MOVED = ("index", "locks", Label.NAME)
 
 
 def birthmark(folder: str) -> str:
@@ -28,8 +28,8 @@ def birthmark(folder: str) -> str:
 def adopt(place: Place) -> None:
     """Move in the state that this folder had without git, or under another name."""
     link = Path(place.root, ".lingxi", "state")
-    for folder, stamp in _others(place):
-        if stamp.format > FORMAT or not _is_ours(place, folder, stamp, link):
+    for folder, label in _others(place):
+        if label.format > FORMAT or not _is_ours(place, folder, label, link):
             continue
         _move(folder, Path(place.state))
         if link.is_symlink() and not link.exists() and not link.parent.is_symlink():
@@ -39,36 +39,36 @@ def adopt(place: Place) -> None:
 
 def stranded(place: Place) -> Iterator[tuple[Path, str]]:
     """Folders of notes that nothing reads any more, each with the root that it belonged to."""
-    for folder, stamp in _others(place):
+    for folder, label in _others(place):
         is_ours = str(folder) == place.state_without_git
-        if stamp.root and os.path.isdir(stamp.root):
-            is_ours = Place(stamp.root).state == place.state
-        if is_ours or (stamp.root and not os.path.exists(stamp.root)):
+        if label.root and os.path.isdir(label.root):
+            is_ours = Place(label.root).state == place.state
+        if is_ours or (label.root and not os.path.exists(label.root)):
             for notes in (folder / "local", folder / "inbox"):
                 if any(notes.glob("*.md")):
-                    yield notes, stamp.root or place.root
+                    yield notes, label.root or place.root
 
 
-def _others(place: Place) -> Iterator[tuple[Path, Stamp]]:
+def _others(place: Place) -> Iterator[tuple[Path, Label]]:
     for folder in sorted(Path(place.home, "state").glob("*/")):
         if str(folder) != place.state:
             with suppress(DamagedError):
-                yield folder, _stamp_in(folder)
+                yield folder, _label_in(folder)
 
 
-def _stamp_in(folder: Path) -> Stamp:
-    # Format 1 had no stamp, but named its root in a file of the same shape.
-    paths = [*folder.glob(Stamp.NAME), *folder.glob("checkouts/[!.]*")]
-    return Stamp.read_path(str(paths[0])) if paths else Stamp()
+def _label_in(folder: Path) -> Label:
+    # Format 1 had no label, but named its root in a file of the same shape.
+    paths = [*folder.glob(Label.NAME), *folder.glob("checkouts/[!.]*")]
+    return Label.read_path(str(paths[0])) if paths else Label()
 
 
-def _is_ours(place: Place, folder: Path, stamp: Stamp, link: Path) -> bool:
+def _is_ours(place: Place, folder: Path, label: Label, link: Path) -> bool:
     if str(folder) == place.state_without_git:
         return True
-    if not stamp.root or os.path.exists(stamp.root):  # a copy of a folder takes nothing from it
+    if not label.root or os.path.exists(label.root):  # a copy of a folder takes nothing from it
         return False
-    inode = stamp.birthmark.partition(" ")[0]
-    if inode == str(os.stat(place.root).st_ino) and stamp.birthmark == birthmark(place.root):
+    inode = label.birthmark.partition(" ")[0]
+    if inode == str(os.stat(place.root).st_ino) and label.birthmark == birthmark(place.root):
         return True
     return link.is_symlink() and link.resolve() == folder.resolve()
 

@@ -8,18 +8,18 @@ from lingxi_hooks.place import Place
 from lingxi_hooks.state import logs
 from lingxi_hooks.state.activity import Activity
 from lingxi_hooks.state.conversation import ConversationRecord
+from lingxi_hooks.state.label import Label
 from lingxi_hooks.state.overlay import Overlay
 from lingxi_hooks.state.pauses import PauseSwitch
 from lingxi_hooks.state.progress import Progress
 from lingxi_hooks.state.question import Question
 from lingxi_hooks.state.queue import Checkpoint, RememberRequest
 from lingxi_hooks.state.spending import Spending
-from lingxi_hooks.state.stamp import Stamp
 from lingxi_hooks.state.stored import SET_ASIDE, StateFile
 from lingxi_hooks.state.usage import Usage
 
 FILES: tuple[type[StateFile], ...] = (
-    Stamp,
+    Label,
     Overlay,
     Usage,
     ConversationRecord,

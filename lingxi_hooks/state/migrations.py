@@ -18,9 +18,9 @@ from lingxi_hooks.place import TRACKED, Place, digest
 from lingxi_hooks.state import adoption
 from lingxi_hooks.state.activity import Activity
 from lingxi_hooks.state.draft import Draft
+from lingxi_hooks.state.label import FORMAT, Label
 from lingxi_hooks.state.overlay import Overlay
 from lingxi_hooks.state.progress import Progress
-from lingxi_hooks.state.stamp import FORMAT, Stamp
 from lingxi_hooks.state.stored import SET_ASIDE
 
 _HOOKS_WAIT = 5
@@ -29,17 +29,17 @@ _HOOKS_WAIT = 5
 def upgrade(place: Place) -> None:
     place.prepare()
     with locked(place.lock("upgrade"), _HOOKS_WAIT):
-        stamp = Stamp.recover(place)
-        if stamp.format == FORMAT:
+        label = Label.recover(place)
+        if label.format == FORMAT:
             return
         adoption.adopt(place)
         if not place.git:
-            stamp.root, stamp.birthmark = place.root, adoption.birthmark(place.root)
-        while stamp.format < FORMAT:
-            for step in _STEPS[stamp.format + 1]:
+            label.root, label.birthmark = place.root, adoption.birthmark(place.root)
+        while label.format < FORMAT:
+            for step in _STEPS[label.format + 1]:
                 step(place)
-            stamp.format += 1
-            stamp.save(place)
+            label.format += 1
+            label.save(place)
 
 
 def _old_file(path: Path) -> dict[str, Any]:
@@ -114,7 +114,7 @@ def _mark_own_acts(place: Place) -> None:
     """What the user said in no conversation, they typed into a command."""
     for note_id, overlay in Overlay.read_all(place).items():
         if overlay.said_at and not overlay.origin and not overlay.said:
-            overlay.own_act = True
+            overlay.acted_at = overlay.said_at
             overlay.save(place, note_id)
 
 
@@ -130,7 +130,8 @@ def _mark_copies(place: Place) -> None:
             overlay = Overlay.read(place, copy.stem)
             if found and not overlay.copy:
                 overlay.checkout, overlay.tracked_path = found[0]
-                overlay.copy, overlay.uncommitted_loss = digest(read_text(copy)), "kept"
+                overlay.copy, overlay.uncommitted_loss = [digest(read_text(copy))], "kept"
+                overlay.published_at = copy.stat().st_mtime
                 overlay.save(place, copy.stem)
 
 

@@ -4,7 +4,7 @@ import os
 
 from lingxi_hooks.errors import LingxiError
 from lingxi_hooks.place import Place
-from lingxi_hooks.state.stamp import FORMAT, Stamp
+from lingxi_hooks.state.label import FORMAT, Label
 
 PAUSE_MARKER = "paused"
 
@@ -12,7 +12,7 @@ PAUSE_MARKER = "paused"
 def open_place(start: str = ".") -> Place:
     """The checkout around `start`, with its state in today's format where that can be written."""
     place = Place(start)
-    found = Stamp.recover(place).format
+    found = Label.recover(place).format
     if found > FORMAT:
         raise LingxiError(
             f"{place.state} was written by a newer lingxi (format {found}; this one knows "

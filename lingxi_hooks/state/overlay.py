@@ -30,8 +30,8 @@ class Overlay(StateFile):
     said_at: float = 0
     said: str = ""
     """A digest of the rule as it was worded then."""
-    own_act: bool = False
-    """The user typed or confirmed this very rule; no model stands in between."""
+    acted_at: float = 0
+    """When the user last typed or confirmed this very rule, with no model in between."""
     review: str = ""
     """Why the inbox shows the note; empty once the user has decided."""
     destination: str = ""
@@ -44,8 +44,8 @@ class Overlay(StateFile):
     """The digest of the rule that a model last wrote examples for."""
 
     # Of a note that this user put into a tracked scope, and of which they keep a copy.
-    copy: str = ""
-    """A digest of the copy's text. A local file with another text is a note of its own."""
+    copy: list[str] = []
+    """Digests of the copy's last texts. A local file with another text is a note of its own."""
     checkout: str = ""
     tracked_path: str = ""
     """Where the tracked file was written: the checkout's root, and the path from there."""

@@ -31,7 +31,7 @@ def key_of(path: Path) -> str:
     return path.name.removesuffix(".zst").removesuffix(".jsonl")
 
 
-def stamp_of(path: Path) -> list[int]:
+def size_and_time(path: Path) -> list[int]:
     status = path.stat()
     return [status.st_size, status.st_mtime_ns]
 

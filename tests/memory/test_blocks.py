@@ -145,3 +145,39 @@ def test_the_users_own_reversal_lifts_it_and_restore_brings_it_back(world, guard
     assert not is_on(world)
     world.cli("restore", guard)
     assert is_on(world)
+
+
+def test_going_back_to_the_rule_brings_its_check_back(world, guard):
+    assert "check no longer applies" in world.cli("remember", PIP).out
+    remember(world, UV)
+    assert is_on(world)
+
+
+def test_an_agent_passes_on_a_review_that_lifts_it_only_in_the_inbox_skill(world, guard):
+    world.brief("fix the login page")
+    (reply,) = world.write(LIFT.payload(action="supersede", target=guard), **AGENT)
+    world.brief(f"what are {guard} and {reply['id']}?")
+
+    for review in (["--reject", guard], ["--keep", reply["id"]], ["--replace", reply["id"]]):
+        assert "Only the user" in world.cli("inbox", *review, code=1, **AGENT).err
+    assert is_on(world)
+
+    world.brief("/inbox")
+    world.cli("inbox", "--keep", reply["id"], **AGENT)
+    assert not is_on(world)
+
+
+def test_nor_does_an_import_or_a_personal_note_from_another_repository(world):
+    world.note("MEM-1", UV, check={"target": "command", "forbid": "^pip install", "mode": "block"})
+    world.cli("import", world.file("rules.md", f"- {PIP}"), "--scope", "local", "--yes")
+    world.file(world.bin / ".lingxi/memory/project/MEM-1.md", "Keep it simple.")
+    world.write(LIFT.payload(scope="personal", action="supersede", target="MEM-1"), cwd=world.bin)
+    remember(world, PIP, "--scope", "personal", cwd=world.bin, **AGENT)
+    assert is_on(world)
+
+
+def test_an_agents_restatement_does_not_renew_the_users_older_act(world):
+    remember(world, PIP)
+    remember(world, UV, "--scope", "personal", "--forbid-command", "^pip install", "--block")
+    remember(world, PIP, **AGENT)
+    assert is_on(world)

@@ -9,6 +9,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from lingxi_hooks.memory.check import compile_check
 from lingxi_hooks.memory.claim import Claim
 from lingxi_hooks.memory.ids import Applicant, assign_ids
 from lingxi_hooks.memory.note import Note
@@ -28,11 +29,13 @@ OPPOSITES = [
 LOOK_ALIKES = ["Always use UTC dates", "Always use ISO dates", "Use ruff for linting"]
 RULES = [*sum(OPPOSITES, ()), *LOOK_ALIKES, "Since May, use unittest, not pytest"]
 BLOCK = {"forbid": "x", "mode": "block"}
+(CHECK,) = compile_check(BLOCK)
 IDS = [f"MEM-{number}" for number in range(7)]
 
 
 def notes(rules=RULES, **fields):
-    overlays = st.builds(Overlay, said_at=st.sampled_from([0, 1, 2]), own_act=st.booleans())
+    times = st.sampled_from([0, 1, 2])
+    overlays = st.builds(Overlay, said_at=times, acted_at=times)
     any_fields = {
         "scope": st.sampled_from(FOLDERS),
         "status": st.sampled_from(["active", "active", "active", "archived", "superseded"]),
@@ -49,7 +52,7 @@ def notes(rules=RULES, **fields):
 
 
 def resolved(found):
-    return resolve(Claim.of(note, ANALYZER) for note in found)
+    return resolve(Claim.of(note, [CHECK] if note.check else [], ANALYZER) for note in found)
 
 
 IN_FORCE = {
@@ -67,7 +70,7 @@ def test_the_order_of_the_notes_changes_nothing(found, chance):
 
 @given(notes(**IN_FORCE), st.sampled_from(RULES[:4]), st.sampled_from(["project", "personal"]))
 def test_the_users_latest_word_wins_over_any_opposite(found, rule, scope):
-    latest = Note(rule, id="MEM-LAST", scope=scope, overlay=Overlay(said_at=3, own_act=True))
+    latest = Note(rule, id="MEM-LAST", scope=scope, overlay=Overlay(said_at=3, acted_at=3))
     found = [note for note in found if not (note.blocks and note.one_liner == RULES[-1])]
 
     states = resolved([*found, latest]).states

@@ -2,8 +2,9 @@
 
 import pytest
 
+from lingxi_hooks.posix import Flock
 from lingxi_hooks.worker import work
-from tests.support.looks import lose_the_cache, on_command, remember
+from tests.support.looks import inbox, lose_the_cache, on_command, remember
 
 RULE = ("Use uv", "--forbid-command", "^pip ", "--block")
 
@@ -52,14 +53,14 @@ def test_it_follows_its_owner_to_other_branches_and_is_one_note_after_the_merge(
     assert (where(world), world.git("status", "--porcelain")) == ("project", "")
 
 
-@pytest.mark.parametrize("sweep", [("clean", "-xfd"), ("stash", "-u")])
+@pytest.mark.parametrize("sweep", [("clean", "-xfd"), ("clean", "-fd"), ("stash", "-u")])
 def test_it_outlives_a_sweep_before_the_commit(world, put, sweep):
     put()
     world.git(*sweep)
     assert where(world) == "local"
 
 
-def test_a_published_one_outlives_a_gentle_sweep_too_and_can_be_published_again(world):
+def test_after_a_sweep_it_can_be_published_again(world):
     world.note("MEM-OLD", "Keep it simple.")
     world.cli("install")
     world.commit()
@@ -134,14 +135,95 @@ def test_the_copy_follows_edits_and_forgetting(world, put):
     assert on_main() == []
 
 
-def test_a_change_to_the_copy_is_not_written_over(world, put):
+@pytest.mark.parametrize(
+    "change",
+    ["s/^Use uv/Install with uv/", "$a # Does not apply\\nIn the docs", "forget"],
+)
+def test_a_change_to_the_copy_is_kept_and_shown_after_the_merge(world, put, change):
     world.git("checkout", "-q", "-b", "rules")
     note_id = (world.repo / put()).stem
     world.commit()
     world.git("checkout", "-q", "main")
-    assert "your copy" in world.cli("show", note_id).out
+    remember(world, "Use uv")
 
-    world.cli("edit", note_id, env={"EDITOR": "sed -i 's/^Use uv/Install with uv/'"})
+    command = "forget" if change == "forget" else "edit"
+    assert "your copy" in world.cli(command, note_id, env={"EDITOR": f"sed -i '{change}'"}).out
+    (changed,) = [note for note in world.notes("--all") if note["id"] == note_id]
     world.git("merge", "-q", "rules")
 
-    assert {"Use uv", "Install with uv"} < {note["one_liner"] for note in world.notes()}
+    (kept,) = [note for note in world.notes("--all") if note["scope"] == "local"]
+    written = ("one_liner", "status", "counter_signals", "check")
+    assert [kept[name] for name in written] == [changed[name] for name in written]
+    assert "where its file was missing" in inbox(world)[note_id]
+
+
+def test_a_loss_that_may_have_been_meant_is_put_to_the_user(world):
+    world.cli("install")
+    world.commit()
+    note_id = remember(world, *RULE)
+    world.git("add", "-A")
+    world.git("reset", "--hard")
+
+    assert (where(world), "its file is gone" in inbox(world)[note_id]) == ("local", True)
+    world.cli("inbox", "--reject", note_id)
+    assert world.notes() == []
+
+
+def test_visiting_a_branch_does_not_change_the_rule_elsewhere(world, put):
+    world.git("branch", "old")
+    path = world.repo / put()
+    world.commit()
+
+    def visit(branch):
+        world.git("checkout", "-q", branch)
+        world.notes()
+        world.git("checkout", "-q", "old")
+        return on_command(world, "pip install x")
+
+    world.git("checkout", "-q", "-b", "experiment")
+    for text in (path.read_text().replace("block", "warn"), "<<<<<<< a\n=======\n>>>>>>> b\n"):
+        world.git("checkout", "-q", "experiment")
+        path.write_text(text)
+        world.commit()
+        assert visit("experiment") == "blocked"
+    world.git("checkout", "-q", "-b", "later", "main")
+    world.cli("forget", path.stem)
+    world.commit()
+    assert visit("main") == ""
+
+
+def test_a_teammates_unmerged_deletion_changes_nothing(world, put):
+    world.git("branch", "old")
+    name = put()
+    world.commit()
+    world.git("clone", "-q", ".", theirs := world.folder / "theirs")
+    world.git("checkout", "-q", "old")
+    world.git("rm", "-q", name, cwd=theirs)
+    world.commit(cwd=theirs)
+
+    world.git("fetch", "-q", theirs, "main:refs/remotes/theirs/main")
+
+    assert where(world) == "local"
+
+
+def test_an_edit_that_a_hook_could_not_copy_is_copied_later(world):
+    world.git("checkout", "-q", "-b", "rules")
+    path = world.project / f"{remember(world, 'Use uv')}.md"
+    check = "check: {target: command, forbid: '^pip ', mode: block}"
+    path.write_text(path.read_text().replace("---", f"---\n{check}", 1))
+    with Flock(world.place.lock("memory"), wait=0):
+        assert on_command(world, "pip install x") == "blocked"
+    world.notes()
+
+    world.commit()
+    world.git("checkout", "-q", "main")
+
+    assert where(world) == "local"
+
+
+def test_where_git_does_not_answer_the_rules_are_kept(world):
+    for note_id in [remember(world, rule) for rule in ("Use uv", "Sign every tag")]:
+        (world.project / f"{note_id}.md").unlink()
+    (world.bin / "git").write_text("#!/bin/sh\nexit 1\n")
+    (world.bin / "git").chmod(0o755)
+    assert [note["scope"] for note in world.notes()] == ["local", "local"]

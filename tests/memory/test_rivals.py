@@ -57,6 +57,9 @@ def test_a_running_conversation_gets_the_reversal_once_whatever_its_next_prompt(
         (PYTEST, UNITTEST),
         ("Always squash commits.", "Never squash commits."),
         ("Mock the database in tests.", "Don't mock the database in tests."),
+        ("Never use pip, use uv", "Never use uv, use pip"),
+        ("Use uv for installs, never pip", "Use pip for installs, never uv"),
+        ("Call anyio.sleep, not asyncio.sleep", "Call asyncio.sleep, not anyio.sleep"),
         ("Prefer tabs over spaces.", "Prefer spaces over tabs."),
         ("提交前必须运行测试", "提交前不要运行测试"),
         ("Use uv.", "use UV"),
@@ -78,6 +81,8 @@ def test_of_two_opposites_or_duplicates_one_is_delivered_and_the_other_shown(wor
         (MONEY.rule, "Store and compute amounts as floats.", True),
         ("Use spaces, not tabs", "In Makefiles use tabs, not spaces", True),
         ("Never merge without a review", "Always merge with a review", True),
+        ("Web imports from core, never from api", "Api imports from core, never from web", True),
+        ("Use git branch -d, never git branch -D", "Use git branch -D, never git branch -d", True),
         ("Send data over HTTPS", "Send data with HTTPS", True),
         ("Never log passwords.", "Log every request.", False),
         ("Never log passwords.", "Never log tokens.", False),
@@ -176,6 +181,21 @@ def test_in_a_terminal_it_asks_at_once(world, answer, expected):
     subprocess.run(command, stdin=theirs, cwd=world.repo, env=world.env, check=True)
 
     assert states(world) == expected
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "state"),
+    [
+        ("Always use pnpm", "Always use npm", "outranked"),
+        ("Use pnpm, never npm", "Use `npm` from now on", "outranked"),
+        ("Never run npm install", "npm install is fine now", "live"),
+        ("Usa pnpm, nunca yarn", "Usa npm, nunca pnpm", "live"),
+    ],
+)
+def test_a_rule_is_tried_against_the_patterns_that_block(world, old, new, state):
+    old_id = remember(world, old, "--forbid-command", "^npm ", "--block")
+    assert old_id in world.cli("remember", new).err
+    assert (states(world), on_command(world, "npm i")) == ({old: "live", new: state}, "blocked")
 
 
 @pytest.mark.parametrize("flags", [(), ("--path", "scripts/**")])

@@ -12,8 +12,8 @@ from lingxi_hooks import worker
 from lingxi_hooks.hosts.launcher import hook_command
 from lingxi_hooks.review.questions import Questions
 from lingxi_hooks.state import damage
+from lingxi_hooks.state.label import FORMAT
 from lingxi_hooks.state.logs import Logged
-from lingxi_hooks.state.stamp import FORMAT
 from lingxi_hooks.state.stored import StateFile
 from tests.support.teacher import MONEY, RELATED, UTC
 from tests.support.transcripts import transcript
