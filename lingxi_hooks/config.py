@@ -38,6 +38,7 @@ class Config(BaseModel):
     threshold: float | None = Field(None, gt=0, lt=1)
     max_notes: int = Field(3, ge=0, le=3)
     brief_bytes: int = Field(1200, ge=200, le=1200)
+    start_bytes: int = Field(3000, ge=0, le=8000)
     second_look: bool = False
     second_look_model: str = ""
     second_look_per_day: int = Field(200, ge=0)
@@ -61,6 +62,7 @@ _REPOSITORY_KEYS: dict[str, Callable[[Any, Any], Any]] = {
     "threshold": lambda user, repository: repository,
     "max_notes": min,
     "brief_bytes": min,
+    "start_bytes": min,
     "max_calls_per_run": min,
     "max_calls_per_day": min,
     "second_look_per_day": min,

@@ -6,6 +6,7 @@ import typer
 
 from lingxi_hooks.cli.editor import edit_in_editor
 from lingxi_hooks.cli.output import AsJson, NoteId, count, dump, say, warn
+from lingxi_hooks.errors import LingxiError
 from lingxi_hooks.files import read_text
 from lingxi_hooks.learn import agents
 from lingxi_hooks.memory import lifecycle, notefile
@@ -38,6 +39,8 @@ def list_notes(
         return say('No notes yet. Try: lingxi remember "Money is integer cents"')
     for note in notes:
         mark = "" if note.state is State.LIVE else f"[{note.state}] "
+        if note.overlay.muted:
+            mark += "[muted] "
         say(f"{note.id}  {note.scope:<8}  {mark}{note.one_liner}")
     return say(count(len(notes), "note"))
 
@@ -99,6 +102,30 @@ def restore(note_id: NoteId) -> None:
             return say(f"{note.id} is neither forgotten nor superseded.")
         lifecycle.restore(writer, note, own_act=not agents.called_by_agent())
     return say(f"Restored {note.id}: {note.one_liner}")
+
+
+@app.command()
+def mute(note_id: NoteId) -> None:
+    """Stop a note's reminders, for you alone. It stays in the summary, and a block still blocks."""
+    if agents.called_by_agent():
+        raise LingxiError("Only the user mutes a note. They can do so in a terminal of their own.")
+    note = _set_muted(note_id, muted=True)
+    say(f"Muted {note.id}: {note.one_liner}", f"Undo with: lingxi unmute {note.id}")
+    if note.blocks:
+        say(f"Its check still blocks. To change that: lingxi edit {note.id}")
+
+
+@app.command()
+def unmute(note_id: NoteId) -> None:
+    """Let a muted note remind the agent again."""
+    note = _set_muted(note_id, muted=False)
+    say(f"Unmuted {note.id}: {note.one_liner}")
+
+
+def _set_muted(note_id: str, *, muted: bool) -> Note:
+    store = Store(open_place())
+    with store.writing() as writer:
+        return writer.annotate(store.get(note_id), muted=muted)
 
 
 @app.command()

@@ -11,12 +11,13 @@ from lingxi_hooks.errors import LingxiError
 from lingxi_hooks.learn import agents
 from lingxi_hooks.learn.admission import submit
 from lingxi_hooks.learn.proposal import Proposal
-from lingxi_hooks.memory.note import ONE_LINER_BYTES, Note
+from lingxi_hooks.memory.note import GIST_CHARACTERS, ONE_LINER_BYTES, Note
 from lingxi_hooks.memory.patterns import required_literals
 from lingxi_hooks.memory.payload import Payload, Scope, validate
 from lingxi_hooks.memory.rivals import Relation
 from lingxi_hooks.memory.states import State
 from lingxi_hooks.memory.store import Store
+from lingxi_hooks.memory.triggers import compile_triggers
 from lingxi_hooks.review import doubts, inbox
 from lingxi_hooks.state.opening import open_place
 from lingxi_hooks.text import wording
@@ -46,9 +47,27 @@ def remember(
         str, typer.Option(metavar="REGEX", help="Warn when a command matches.")
     ] = "",
     require_command: Annotated[str, typer.Option(metavar="REGEX", help="Owed after an edit.")] = "",
+    require_edit: Annotated[
+        list[str] | None, typer.Option(metavar="GLOB", help="Files owed an edit after an edit.")
+    ] = None,
     block: Annotated[
         bool, typer.Option("--block", help="Deny the action instead of warning.")
     ] = False,
+    gist: Annotated[
+        str, typer.Option(metavar="TEXT", help="The rule in 70 characters, for the summary.")
+    ] = "",
+    on_command: Annotated[
+        list[str] | None, typer.Option(metavar="REGEX", help="Hold a matching command once.")
+    ] = None,
+    on_tool: Annotated[
+        list[str] | None, typer.Option(metavar="GLOB", help="Hold a call of such a tool once.")
+    ] = None,
+    on_added: Annotated[
+        list[str] | None, typer.Option(metavar="REGEX", help="Remind when such a line is added.")
+    ] = None,
+    on_error: Annotated[
+        list[str] | None, typer.Option(metavar="REGEX", help="Remind when a command fails so.")
+    ] = None,
     as_json: AsJson = False,
 ) -> None:
     """Keep a rule. Needs no model and no network."""
@@ -59,8 +78,10 @@ def remember(
         scope=scope,
         paths=path,
         always=always,
-        check=_check(forbid, forbid_command, require_command, block),
-        timing="post" if require_command else "pre",
+        gist=_gist(gist),
+        triggers=_triggers(command=on_command, tool=on_tool, added=on_added, error=on_error),
+        check=_check(forbid, forbid_command, require_command, require_edit or [], block),
+        timing="post" if require_command or require_edit else "pre",
     )
     store, by_agent = Store(open_place()), agents.called_by_agent()
     (outcome,) = submit(store, [Proposal(payload, "user", verbatim=True, by_agent=by_agent)])
@@ -85,7 +106,23 @@ def _rule(words: str) -> str:
     return words
 
 
-def _check(in_edits: str, in_commands: str, required: str, block: bool) -> dict[str, str] | None:
+def _gist(text: str) -> str:
+    if len(text) > GIST_CHARACTERS:
+        raise LingxiError(f"A gist may take {GIST_CHARACTERS} characters. Shorten it.")
+    return text
+
+
+def _triggers(**given: list[str] | None) -> dict[str, list[str]]:
+    triggers = {kind: patterns for kind, patterns in given.items() if patterns}
+    _, faults = compile_triggers(triggers)
+    if faults:
+        raise LingxiError(f"Nothing was written. Correct the trigger {'; '.join(faults)}.")
+    return triggers
+
+
+def _check(
+    in_edits: str, in_commands: str, required: str, required_edits: list[str], block: bool
+) -> dict[str, object] | None:
     if in_edits and in_commands:
         raise LingxiError("A note has one check. Give --forbid or --forbid-command, not both.")
     if block and not (in_edits or in_commands):
@@ -93,12 +130,13 @@ def _check(in_edits: str, in_commands: str, required: str, block: bool) -> dict[
     patterns = [pattern for pattern in (in_edits, in_commands, required) if pattern]
     for pattern in patterns:
         required_literals(pattern)
-    if not patterns:
+    if not patterns and not required_edits:
         return None
     return {
         "target": "command" if in_commands else "edit",
         "forbid": in_edits or in_commands,
         "require_command": required,
+        "require_edit": required_edits,
         "mode": "block" if block else "warn",
     }
 

@@ -11,6 +11,7 @@ from lingxi_hooks.text import epoch
 TURN_CHARACTERS = 12_000
 _CONTEXT_CHARACTERS = 1400
 _MOST_FILES = 12
+_MOST_ACTS, _ACT_CHARACTERS = 12, 120
 
 
 @dataclass
@@ -27,6 +28,9 @@ class Turn:
     options: list[str] = field(default_factory=list)
     skill: str = ""
     scripted: bool = False
+    did_before: list[str] = field(default_factory=list)
+    did_after: list[str] = field(default_factory=list)
+    """The assistant's last acts before this turn, and its first ones after it."""
 
 
 @dataclass
@@ -43,6 +47,7 @@ class Conversation:
     turns: list[Turn] = field(default_factory=list)
     _assistant: str = ""
     _edited: list[str] = field(default_factory=list)
+    _acts: list[str] = field(default_factory=list)
 
     def assistant_said(self, text: str) -> None:
         self.recognised = True
@@ -53,6 +58,22 @@ class Conversation:
         name = path.removeprefix(self.cwd + "/")
         if name not in self._edited and len(self._edited) < _MOST_FILES:
             self._edited.append(name[:200])
+        self._assistant_did(f"edit: {name}")
+
+    def assistant_ran(self, command: str) -> None:
+        """Only its first line is kept: the rest is mostly a script or a message."""
+        self._assistant_did(command.strip().partition("\n")[0])
+
+    def assistant_called(self, tool: str) -> None:
+        self._assistant_did(f"tool: {tool}")
+
+    def _assistant_did(self, act: str) -> None:
+        act = act[: 8 * _ACT_CHARACTERS]
+        if not act or act in self._acts:
+            return
+        self._acts = [*self._acts, act][-_MOST_ACTS:]
+        if self.turns and len(self.turns[-1].did_after) < _MOST_ACTS:
+            self.turns[-1].did_after.append(_shortened(act))
 
     def human_said(self, key: str, text: str, timestamp: object, **details: Any) -> None:
         """Add a turn, unless no human typed it. `key` gives its id; `details` are its fields."""
@@ -74,8 +95,14 @@ class Conversation:
         # Redacted before the last cut, which could leave half a secret that no pattern knows.
         context = clip(redact(self._assistant), _CONTEXT_CHARACTERS)
         text = clip(redact(clip(text, 8 * TURN_CHARACTERS)), TURN_CHARACTERS)
-        self.turns.append(Turn(turn_id, text, at, context, self._edited, skill=skill, **details))
-        self._assistant, self._edited = "", []
+        turn = Turn(turn_id, text, at, context, self._edited, skill=skill, **details)
+        turn.did_before = list(map(_shortened, self._acts))
+        self.turns.append(turn)
+        self._assistant, self._edited, self._acts = "", [], []
+
+
+def _shortened(act: str) -> str:
+    return redact(act)[:_ACT_CHARACTERS]
 
 
 def clip(text: str, most: int) -> str:

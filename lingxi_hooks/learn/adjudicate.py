@@ -6,7 +6,7 @@ from typing import Literal
 from pydantic import BaseModel, ValidationError
 
 from lingxi_hooks.errors import LingxiError
-from lingxi_hooks.learn import prompts
+from lingxi_hooks.learn import moments, prompts
 from lingxi_hooks.learn.extract import Finding
 from lingxi_hooks.llm import model
 from lingxi_hooks.llm.protocol import ModelError
@@ -29,6 +29,7 @@ class DraftCheck(BaseModel):
     target: Literal["edit", "command"] = "edit"
     forbid: str = ""
     require_command: str = ""
+    require_edit: list[str] = []
     violating: str
     passing: str
 
@@ -36,6 +37,7 @@ class DraftCheck(BaseModel):
 class Draft(BaseModel):
     one_liner: str
     title: str = ""
+    gist: str = ""
     kind: Kind = "preference"
     category: str = ""
     layer: Layer = "L0"
@@ -47,6 +49,7 @@ class Draft(BaseModel):
     personal: bool = False
     always: bool = False
     timing: Timing = "pre"
+    triggers: list[moments.DraftTrigger] = []
     check: DraftCheck | None = None
     examples: list[str] = []
 
@@ -64,19 +67,19 @@ class Adjudication(BaseModel):
 
 def adjudicate(asker: model.Model, findings: list[Finding]) -> list[Payload | str]:
     """Per finding: its payload, or why it gets none."""
-    hidden = {"said_at", "answered", "request", "confidence"}
-    shown = [
-        {"candidate": n, **finding.model_dump(exclude=hidden)}
-        for n, finding in enumerate(findings, 1)
-    ]
-    question = model.request(
-        "adjudicate", prompts.load("adjudicate", "examples"), {"candidates": shown}, Adjudication
-    )
+    shown = [{"candidate": n, **_shown(finding)} for n, finding in enumerate(findings, 1)]
+    system = prompts.load("adjudicate", "moments", "examples")
+    question = model.request("adjudicate", system, {"candidates": shown}, Adjudication)
     answer = asker.ask(question, Adjudication)
     verdicts = {verdict.candidate: verdict for verdict in answer.verdicts}
     if not verdicts.keys() >= set(range(1, len(findings) + 1)):
         raise ModelError("reply", f"{asker.backend.name} left a candidate without a verdict.")
     return [_payload(finding, verdicts[number]) for number, finding in enumerate(findings, 1)]
+
+
+def _shown(finding: Finding) -> dict[str, object]:
+    hidden = {"said_at", "answered", "request", "confidence"}
+    return finding.model_dump(exclude=hidden)
 
 
 def _source(finding: Finding) -> str:
@@ -85,6 +88,15 @@ def _source(finding: Finding) -> str:
     if finding.answered:
         return "choice"
     return "heartbeat"
+
+
+def _tried(check: DraftCheck) -> ProposedCheck | None:
+    """A check that fails its own examples is dropped; the note is not."""
+    if (check.forbid or check.require_command) and not (check.violating and check.passing):
+        return None
+    with suppress(ValidationError):
+        return ProposedCheck(**check.model_dump())
+    return None
 
 
 def _payload(finding: Finding, verdict: Verdict) -> Payload | str:
@@ -98,12 +110,10 @@ def _payload(finding: Finding, verdict: Verdict) -> Payload | str:
         "source": _source(finding),
         "scope": "personal" if draft.personal else None,
         "examples": draft.examples[:20],
-        "check": None,
+        "gist": moments.whole_gist(draft.gist),
+        "triggers": moments.tried(draft.triggers),
+        "check": _tried(draft.check) if draft.check else None,
     }
-    if draft.check and draft.check.violating and draft.check.passing:
-        # A check that fails its own examples is dropped; the note is not.
-        with suppress(ValidationError):
-            fields["check"] = ProposedCheck(**draft.check.model_dump())
     if finding.asks_to_remember:
         fields["confidence"] = max(finding.confidence, STATED)
     try:

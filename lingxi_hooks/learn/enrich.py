@@ -1,14 +1,15 @@
-"""Example requests for notes that came without them. Their rule is never changed."""
+"""A gist, triggers and examples for notes that came without them. Their rule is never changed."""
 
 from pydantic import BaseModel
 
-from lingxi_hooks.learn import prompts
+from lingxi_hooks.learn import moments, prompts
 from lingxi_hooks.learn.govern import describe
 from lingxi_hooks.llm import model
 from lingxi_hooks.llm.protocol import Request
 from lingxi_hooks.memory import lifecycle
 from lingxi_hooks.memory.note import Note
 from lingxi_hooks.memory.store import Store
+from lingxi_hooks.memory.writer import Writer
 from lingxi_hooks.text import one_line
 
 _BATCH, _ENOUGH = 15, 5
@@ -16,6 +17,8 @@ _BATCH, _ENOUGH = 15, 5
 
 class Examples(BaseModel):
     id: str
+    gist: str = ""
+    triggers: list[moments.DraftTrigger] = []
     examples: list[str]
 
 
@@ -25,30 +28,49 @@ class Enrichment(BaseModel):
 
 def wanting(store: Store) -> list[Note]:
     """Newest first."""
-    return [
-        note
-        for note in store.active()[::-1]
-        if len(note.examples) < _ENOUGH
-        and not note.always
-        and note.overlay.enriched != note.rule_digest
-    ]
+    return [note for note in store.active()[::-1] if _wants_examples(note) or _wants_gist(note)]
+
+
+def _wants_examples(note: Note) -> bool:
+    was_asked = note.overlay.enriched == note.rule_digest
+    return len(note.examples) < _ENOUGH and not note.always and not was_asked
+
+
+def _wants_gist(note: Note) -> bool:
+    was_asked = note.rule_digest in note.overlay.gists.values()
+    return not note.gist and not note.always and not was_asked
 
 
 def request(store: Store) -> Request:
-    data = {"notes": [describe(note) for note in wanting(store)[:_BATCH]]}
-    return model.request("enrich", prompts.load("enrich", "examples"), data, Enrichment)
+    notes = [
+        describe(note) if _wants_examples(note) else describe(note) | {"has_examples": True}
+        for note in wanting(store)[:_BATCH]
+    ]
+    system = prompts.load("enrich", "moments", "examples")
+    return model.request("enrich", system, {"notes": notes}, Enrichment)
 
 
 def run(asker: model.Model, store: Store) -> int:
-    """One call, for one batch. Returns how many notes gained examples."""
+    """One call, for one batch. Returns how many notes gained something."""
     asked = wanting(store)[:_BATCH]
-    answers = {entry.id: entry.examples for entry in asker.ask(request(store), Enrichment).notes}
+    answers = {entry.id: entry for entry in asker.ask(request(store), Enrichment).notes}
     with store.writing() as writer:
         for old in asked:
             if (note := store.notes.get(old.id)) and note.one_liner == old.one_liner:
-                examples = [
-                    one_line(text)[:300] for text in answers.get(note.id, [])[:20] if text.strip()
-                ]
-                note = lifecycle.extend(writer, note, "example requests", examples=examples)
-                writer.annotate(note, enriched=note.rule_digest)
-    return len([note for note in asked if answers.get(note.id)])
+                _add(writer, note, answers.get(note.id, Examples(id=note.id, examples=[])))
+    answered = filter(None, (answers.get(note.id) for note in asked))
+    return len([entry for entry in answered if entry.examples or entry.gist or entry.triggers])
+
+
+def _add(writer: Writer, note: Note, answer: Examples) -> None:
+    gist = moments.whole_gist(answer.gist)
+    note = lifecycle.extend(
+        writer,
+        note,
+        "enriched",
+        gist=gist,
+        triggers=moments.tried(answer.triggers),
+        examples=[one_line(text)[:300] for text in answer.examples[:20] if text.strip()],
+    )
+    note = lifecycle.tie_gist(writer, note, gist)
+    writer.annotate(note, enriched=note.rule_digest)

@@ -47,6 +47,8 @@ class Finding(Candidate):
     answered: bool
     request: str
     """What the human had asked for before saying this."""
+    did_before: list[str] = []
+    did_after: list[str] = []
 
 
 def parts(turns: list[Turn]) -> Iterator[list[Turn]]:
@@ -124,4 +126,6 @@ class Witness:
             asks_to_remember=any(turn.skill == "remember" for turn in turns),
             answered=any(turn.question for turn in turns),
             request=scrub(before[-1])[:200] if before else "",
+            did_before=list(map(scrub, turns[0].did_before)),
+            did_after=list(map(scrub, turns[-1].did_after)),
         )

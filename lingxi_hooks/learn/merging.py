@@ -6,7 +6,7 @@ from lingxi_hooks.memory.note import Note
 from lingxi_hooks.text import union, wording
 
 _LISTS = ("when_to_load", "tags", "alternatives", "counter_signals")
-_WORDS = ("title", "kind", "content_type", "category", "layer", "pattern_hint")
+_WORDS = ("title", "gist", "kind", "content_type", "category", "layer", "pattern_hint")
 
 
 def descriptions(known: Note, new: Note) -> dict[str, Any]:
@@ -28,6 +28,7 @@ def reach(known: Note, new: Note) -> dict[str, Any]:
         "timing": new.timing if known.timing == "pre" else known.timing,
         "paths": known.paths if _narrows_the_check(known, new) else _joined(known.paths, new.paths),
         "recipients": _joined(known.recipients, new.recipients) if known.recipients else [],
+        "triggers": _joint_triggers(known.triggers, new.triggers),
         "check": joint_check(known.check, new.check) or known.check,
     }
 
@@ -45,13 +46,18 @@ def _narrows_the_check(known: Note, new: Note) -> bool:
     return not known.paths or any(glob.startswith("!") for glob in added)
 
 
-def joint_check(known: dict[str, str], new: dict[str, str]) -> dict[str, str] | None:
+def _joint_triggers(known: dict[str, list[str]], new: dict[str, list[str]]) -> dict[str, list[str]]:
+    return {kind: _joined(known.get(kind, []), new.get(kind, [])) for kind in known | new}
+
+
+def joint_check(known: dict[str, Any], new: dict[str, Any]) -> dict[str, Any] | None:
     """One check that does all that the two do; None if there is no such."""
     joint = dict(known)
-    if required := new.get("require_command"):
-        if known.get("require_command", required) != required:
-            return None
-        joint["require_command"] = required
+    for key in ("require_command", "require_edit"):
+        if required := new.get(key):
+            if known.get(key, required) != required:
+                return None
+            joint[key] = required
     if "forbid" in new:
         if "forbid" in known and _forbidden(known) != _forbidden(new):
             return None
@@ -61,7 +67,7 @@ def joint_check(known: dict[str, str], new: dict[str, str]) -> dict[str, str] | 
     return joint
 
 
-def _forbidden(check: dict[str, str]) -> tuple[str, str]:
+def _forbidden(check: dict[str, Any]) -> tuple[str, str]:
     return check.get("target", "edit").lower(), check["forbid"]
 
 

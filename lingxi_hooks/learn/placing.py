@@ -10,6 +10,7 @@ from lingxi_hooks.memory.note import INFERRED, INFERRED_THRICE, REPEATED, STATED
 from lingxi_hooks.memory.rivals import Relation
 from lingxi_hooks.memory.states import State
 from lingxi_hooks.memory.writer import Writer
+from lingxi_hooks.place import digest
 from lingxi_hooks.text import union, wording
 
 _MOST_CONVERSATIONS = 50
@@ -54,6 +55,8 @@ class Placer:
             scope, new.overlay.destination = "inbox", scope
         is_unchecked = proposal.verbatim or proposal.payload.source == "choice"
         new.overlay.to_compare = is_unchecked and bool(self.notes)
+        if new.gist:
+            new.overlay.gists = {digest(new.gist): new.rule_digest}
         return self._placed(self.writer.add(new, scope, proposal.payload.durability_reason))
 
     def _later_word(self, proposal: Proposal, new: Note) -> Note | None:
@@ -116,6 +119,7 @@ class Placer:
             fields["recipients"] = fields["recipients"] or new.recipients
         if _is_provisional_wording(known) and (proposal.is_own_act or not known.blocks):
             fields["one_liner"] = new.one_liner
+            fields["gist"] = new.gist
         fields = {name: value for name, value in fields.items() if name not in ("id", "updated_at")}
         note = self.writer.change(known, "replace", f"was: {known.one_liner}", **fields)
         acted_at = known.acted_at if note.rule_digest == known.rule_digest else 0
@@ -130,6 +134,8 @@ class Placer:
             said_at=max(known.overlay.said_at, overlay.said_at),
             acted_at=max(overlay.acted_at, acted_at),
         )
+        if new.gist and fields["gist"] == new.gist:
+            note = lifecycle.tie_gist(self.writer, note, new.gist)
         if scope != note.scope:
             note = self.writer.move(note, scope)
         return self._supersede(proposal, new, self._placed(note))
@@ -173,14 +179,20 @@ class Placer:
             evidence=new.evidence,
             examples=new.examples,
             confidence=confidence,
+            gist=new.gist if new.rule_digest == known.rule_digest else "",
+            triggers=new.triggers,
             check=None if proposal.trust == "user" else new.check,
         )
 
     def _amend(self, proposal: Proposal, new: Note, known: Note) -> Note:
         """What the user asks for along with a restatement."""
         fields = merging.descriptions(known, new) | merging.reach(known, new)
+        if proposal.is_own_act and new.gist:
+            fields["gist"] = new.gist
         if changed := merging.changed(known, fields):
             known = self.writer.change(known, "edit", "restated", **changed)
+        if "gist" in changed:
+            known = lifecycle.tie_gist(self.writer, known, changed["gist"])
         wanted = proposal.payload.scope or "project"
         if wanted != known.scope and _is_moved(proposal, known):
             known = lifecycle.confirm(self.writer, known, wanted, own_act=proposal.is_own_act)

@@ -107,18 +107,40 @@ def _content_type(value: Any) -> str:
     return CONTENT_TYPE_ALIASES.get(name, name)
 
 
-def _check(value: Any) -> dict[str, str]:
-    if not isinstance(value, dict) or any(isinstance(item, list | dict) for item in value.values()):
-        raise ValueError(
-            "must be `key: value` lines, such as `forbid: 'pattern'`, with the pattern quoted"
-        )
-    return {key_name(key): str(item) for key, item in value.items() if item is not None}
+def _check(value: Any) -> dict[str, Any]:
+    form = "must be `key: value` lines, such as `forbid: 'pattern'`, with the pattern quoted"
+    if not isinstance(value, dict):
+        raise ValueError(form)
+    check: dict[str, Any] = {}
+    for key, item in value.items():
+        if item is None:
+            continue
+        if key_name(key) == "require_edit":
+            check["require_edit"] = words(item)
+        elif isinstance(item, list | dict):
+            raise ValueError(form)
+        else:
+            check[key_name(key)] = str(item)
+    return check
+
+
+def _triggers(value: Any) -> dict[str, list[str]]:
+    """A mapping, or a list of them. Anything else reads as an unknown kind, and is named later."""
+    triggers: dict[str, list[str]] = {}
+    for entry in value if isinstance(value, list) else [value]:
+        mapping = entry if isinstance(entry, dict) else {str(entry): entry}
+        for kind, given in mapping.items():
+            items = given if isinstance(given, list) else [given]
+            if patterns := [str(item) for item in items if item not in (None, "")]:
+                triggers.setdefault(key_name(kind), []).extend(patterns)
+    return triggers
 
 
 # In the order in which they are written.
 READERS: dict[str, Callable[[Any], Any]] = {
     "id": _id,
     "title": _text,
+    "gist": lambda value: " ".join(_texts(value)),
     "kind": lambda value: key_name(_text(value)),
     "content_type": _content_type,
     "category": _text,
@@ -135,6 +157,7 @@ READERS: dict[str, Callable[[Any], Any]] = {
     "when_to_load": _texts,
     "paths": words,
     "tags": words,
+    "triggers": _triggers,
     "check": _check,
 }
 

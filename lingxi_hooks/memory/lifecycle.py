@@ -9,9 +9,18 @@ from lingxi_hooks.memory.note import STATED, Note
 from lingxi_hooks.memory.rivals import Relation
 from lingxi_hooks.memory.states import State
 from lingxi_hooks.memory.writer import Writer
+from lingxi_hooks.place import digest
 from lingxi_hooks.text import union
 
 MOST_QUOTES, MOST_EXAMPLES = 10, 40
+_NO_ADDITIONS: dict[str, Any] = {
+    "examples": [],
+    "evidence": [],
+    "confidence": 0,
+    "gist": "",
+    "triggers": {},
+    "check": {},
+}
 
 
 def extend(
@@ -23,7 +32,9 @@ def extend(
     evidence: list[str] | None = None,
     examples: list[str] | None = None,
     confidence: float = 0,
-    check: dict[str, str] | None = None,
+    gist: str = "",
+    triggers: dict[str, list[str]] | None = None,
+    check: dict[str, Any] | None = None,
 ) -> Note:
     """Add to a note. A copy gets it in its overlay; so does a tracked note, unless `by_user`."""
     in_overlay = note.is_copy or (note.tracked and not by_user)
@@ -35,6 +46,11 @@ def extend(
         fields["examples"] = held.examples + added
     if confidence > note.confidence:
         fields["confidence"] = confidence
+    if gist and not note.gist:
+        fields["gist"] = gist
+        note = tie_gist(writer, note, gist)
+    if triggers and not note.triggers:
+        fields["triggers"] = triggers
     if check and not note.check:
         fields["check"] = check
     if not fields:
@@ -45,6 +61,11 @@ def extend(
     if not evidence:  # examples do not make a rule newer
         fields["updated_at"] = note.updated_at
     return writer.change(note, "merge", why, **fields)
+
+
+def tie_gist(writer: Writer, note: Note, gist: str) -> Note:
+    """Record the wording that a gist was written for, so that it does not outlive it."""
+    return writer.annotate(note, gists=note.overlay.gists | {digest(gist): note.rule_digest})
 
 
 def _additions(known: list[str], new: list[str], most: int) -> list[str]:
@@ -148,6 +169,8 @@ def confirm(writer: Writer, note: Note, scope: str, *, own_act: bool, quote: boo
     """The user confirms a note and gives it a scope. What its overlay added goes into the file."""
     fields: dict[str, Any] = {
         "confidence": max(note.confidence, STATED),
+        "gist": note.gist,
+        "triggers": note.triggers,
         "check": note.check,
         "examples": note.publishable().examples,
         "evidence": note.evidence,
@@ -160,9 +183,7 @@ def confirm(writer: Writer, note: Note, scope: str, *, own_act: bool, quote: boo
         note = writer.change(note, "confirm", **fields)
     else:
         note = writer.move(note, scope, **fields)
-    note = writer.annotate(
-        note, review="", destination="", examples=[], evidence=[], confidence=0, check={}
-    )
+    note = writer.annotate(note, review="", destination="", **_NO_ADDITIONS)
     if note.active:
         retire(writer, note)
     return note

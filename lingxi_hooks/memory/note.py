@@ -13,6 +13,7 @@ from lingxi_hooks.text import epoch, wording
 
 REPEATED, STATED, INFERRED_THRICE, INFERRED = 0.95, 0.85, 0.70, 0.50
 ONE_LINER_BYTES = 1000
+GIST_CHARACTERS = 70
 ID_PATTERN = re.compile(r"\w[\w.-]{0,63}")
 _ID_LETTERS = "0123456789ABCDEFGHJKMNPQRSTVWXYZ"
 _NOT_IN_THE_FILE = ("scope", "path", "shared_id", "is_copy", "overlay", "state")
@@ -23,6 +24,7 @@ class Note:
     one_liner: str
     id: str = ""
     title: str = ""
+    gist: str = ""
     kind: str = ""
     content_type: str = ""
     category: str = ""
@@ -40,7 +42,9 @@ class Note:
     when_to_load: list[str] = field(default_factory=list)
     paths: list[str] = field(default_factory=list)
     tags: list[str] = field(default_factory=list)
-    check: dict[str, str] = field(default_factory=dict)
+    triggers: dict[str, list[str]] = field(default_factory=dict)
+    check: dict[str, Any] = field(default_factory=dict)
+    """Each value is a text, except that `require_edit` is a list."""
 
     decision: str = ""
     evidence: list[str] = field(default_factory=list)

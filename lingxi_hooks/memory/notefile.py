@@ -12,7 +12,7 @@ from lingxi_hooks.memory.keys import READERS, key_name, read_keys
 from lingxi_hooks.memory.markdown import Section
 from lingxi_hooks.memory.note import ID_PATTERN, Note, new_id
 from lingxi_hooks.memory.scan import NOTE_BYTES
-from lingxi_hooks.place import Place
+from lingxi_hooks.place import Place, digest
 from lingxi_hooks.state.overlay import Overlay
 from lingxi_hooks.text import one_line, union
 
@@ -60,10 +60,19 @@ def overlaid(note: Note, overlay: Overlay) -> Note:
         note,
         overlay=overlay,
         examples=union(note.examples, overlay.examples, overlay.requests),
+        gist=_current_gist(note, overlay),
+        triggers=note.triggers or overlay.triggers,
         check=note.check or overlay.check,
         evidence=union(note.evidence, overlay.evidence),
         confidence=max(note.confidence, overlay.confidence),
     )
+
+
+def _current_gist(note: Note, overlay: Overlay) -> str:
+    for gist in filter(None, (note.gist, overlay.gist)):
+        if overlay.gists.get(digest(gist)) in (None, note.rule_digest):
+            return gist
+    return ""
 
 
 def parse(text: str) -> Note:

@@ -17,7 +17,8 @@ from pydantic import (
 from lingxi_hooks.errors import LingxiError
 from lingxi_hooks.memory import keys
 from lingxi_hooks.memory.check import compile_check, verify
-from lingxi_hooks.memory.note import ONE_LINER_BYTES, STATED, Note
+from lingxi_hooks.memory.note import GIST_CHARACTERS, ONE_LINER_BYTES, STATED, Note
+from lingxi_hooks.memory.triggers import compile_triggers
 from lingxi_hooks.secrets import scrub_all
 from lingxi_hooks.text import one_line, printable, union, wording
 
@@ -56,20 +57,23 @@ def _fits(text: str) -> str:
     return text
 
 
+_Listed = BeforeValidator(lambda value: [value] if isinstance(value, str) else value)
 Line = Annotated[str, Field(max_length=4000), AfterValidator(one_line)]
 Prose = Annotated[str, Field(max_length=20_000), AfterValidator(printable)]
 Required = Annotated[Line, AfterValidator(_filled)]
 Lines = Annotated[
     list[Line],
     Field(max_length=50),
-    BeforeValidator(lambda value: [value] if isinstance(value, str) else value),
+    _Listed,
     AfterValidator(lambda lines: [line for line in lines if line]),
 ]
+Patterns = Annotated[list[str], _Listed]
 _Aliased = BeforeValidator(lambda name: keys.CONTENT_TYPE_ALIASES.get(str(name), name))
 # The fields that a note takes from a payload as they are.
 _COPIED = {
     "one_liner",
     "title",
+    "gist",
     "category",
     "source",
     "confidence",
@@ -108,6 +112,7 @@ class ProposedCheck(BaseModel):
     require_command: str = Field(
         "", description="A regular expression for a command owed after an edit"
     )
+    require_edit: Lines = Field([], description="Globs of files, one of which is owed an edit")
     mode: Literal["warn", "block"] = "warn"
     violating: str = Field("", max_length=2000)
     passing: str = Field("", max_length=2000)
@@ -117,27 +122,58 @@ class ProposedCheck(BaseModel):
         try:
             # With a key but no pattern, the error says what is missing.
             checks = compile_check(self.stored() or {"mode": "warn"})
-            verify(checks[0], self.violating, self.passing)
+            if checks:
+                verify(checks[0], self.violating, self.passing)
         except (LingxiError, TimeoutError) as error:
             raise ValueError(str(error) or "the pattern takes too long") from None
-        if scrub_all(self.stored()) != self.stored():
-            raise ValueError(
-                "the pattern looks as if it held a secret; describe the secret's form instead"
-            )
+        _refuse_secrets(self.stored())
         self.violating = self.passing = ""  # they have served, and may hold anything
         return self
 
-    def stored(self) -> dict[str, str]:
+    def stored(self) -> dict[str, Any]:
         """As a note holds it."""
-        stored: dict[str, str] = {}
+        stored: dict[str, Any] = {}
         if self.forbid:
             stored["target"] = self.target
             stored["forbid"] = self.forbid
         if self.require_command:
             stored["require_command"] = self.require_command
+        if self.require_edit:
+            stored["require_edit"] = self.require_edit
         if self.mode == "block":
             stored["mode"] = "block"
         return stored
+
+
+class ProposedTriggers(BaseModel):
+    """The acts at which the rule matters. Each is one value or a list."""
+
+    model_config = ConfigDict(extra="forbid")
+
+    command: Patterns = Field([], description="A regular expression on each simple command")
+    tool: Patterns = Field([], description="A glob on the tool's name")
+    added: Patterns = Field([], description="A regular expression on lines added under `paths`")
+    error: Patterns = Field([], description="A regular expression on a failed command's output")
+
+    @model_validator(mode="after")
+    def _work(self) -> Self:
+        _, faults = compile_triggers(self.stored())
+        if faults:
+            raise ValueError("; ".join(faults))
+        _refuse_secrets(self.stored())
+        return self
+
+    def stored(self) -> dict[str, list[str]]:
+        """As a note holds them."""
+        given = {kind: list(filter(None, patterns)) for kind, patterns in self}
+        return {kind: patterns for kind, patterns in given.items() if patterns}
+
+
+def _refuse_secrets(patterns: dict[str, Any]) -> None:
+    if scrub_all(patterns) != patterns:
+        raise ValueError(
+            "the pattern looks as if it held a secret; describe the secret's form instead"
+        )
 
 
 class Payload(BaseModel):
@@ -168,6 +204,9 @@ class Payload(BaseModel):
     l1_one_liner: Line = Field("", description="The principle behind it")
 
     title: Line = ""
+    gist: Annotated[str, Field(max_length=GIST_CHARACTERS), AfterValidator(one_line)] = Field(
+        "", description="The rule itself, not its topic, for the summary at the start"
+    )
     kind: Kind | None = Field(None, validation_alias=AliasChoices("kind", "suggested_storage_kind"))
     decision: Prose = ""
     category: Line = ""
@@ -182,6 +221,7 @@ class Payload(BaseModel):
     always: bool = Field(False, description="True only where it bears on every turn, as tone does")
     recipients: Lines = []
     timing: Timing = "pre"
+    triggers: ProposedTriggers | None = None
     check: ProposedCheck | None = None
 
     action: Operation = "create"
@@ -209,6 +249,7 @@ class Payload(BaseModel):
     def note(self) -> Note:
         return Note(
             **self.model_dump(include=_COPIED),
+            triggers=self.triggers.stored() if self.triggers else {},
             check=self.check.stored() if self.check else {},
             kind=self.kind or "",
             content_type=self.content_type or "",

@@ -10,7 +10,14 @@ class Overlay(StateFile):
     examples: list[str] = []
     evidence: list[str] = []
     confidence: float = 0
-    check: dict[str, str] = {}
+    check: dict[str, object] = {}
+    gist: str = ""
+    triggers: dict[str, list[str]] = {}
+
+    muted: bool = False
+    """The user wants it in the summary, and no reminder of it."""
+    gists: dict[str, str] = {}
+    """By a gist's digest, that of the rule it was written for. It holds for no other wording."""
 
     requests: list[str] = []
     """The user's requests for which the note was missed. They are examples, never published."""

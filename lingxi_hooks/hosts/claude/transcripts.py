@@ -54,8 +54,16 @@ class ClaudeReader(Reader):
         content = record["message"]["content"]
         self.conversation.assistant_said("\n".join(texts(content)))
         for block in content if isinstance(content, list) else ():
-            if block.get("type") == "tool_use" and block.get("name") in EDIT_TOOLS:
-                self.conversation.assistant_edited(target(block["input"]))
+            if block.get("type") == "tool_use":
+                self._tool(str(block.get("name")), block.get("input") or {})
+
+    def _tool(self, name: str, given: Record) -> None:
+        if name in EDIT_TOOLS:
+            self.conversation.assistant_edited(target(given))
+        elif name == "Bash":
+            self.conversation.assistant_ran(str(given.get("command", "")))
+        elif name.startswith("mcp__") or name == "ExitPlanMode":
+            self.conversation.assistant_called(name)
 
     def _user(self, record: Record) -> None:
         content = record["message"]["content"]

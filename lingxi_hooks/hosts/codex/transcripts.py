@@ -65,6 +65,10 @@ class CodexReader(Reader):
         elif item["type"] in ("FileChange", "patch_apply_end"):
             for path in item.get("changes", ()):
                 self.conversation.assistant_edited(path)
+        elif item["type"] in ("CommandExecution", "exec_command_end"):
+            self.conversation.assistant_ran(item["command"][-1])  # after the shell and its flag
+        elif item["type"] == "McpToolCall":
+            self.conversation.assistant_called(f"mcp__{item['server']}__{item['tool']}")
 
     def _item(self, record: Record, item: Record) -> None:
         if item["type"] == "function_call" and item["name"].startswith("request_user_input"):

@@ -1,0 +1,47 @@
+"""A note's triggers: patterns for the acts at which its rule matters."""
+
+import fnmatch
+import re
+
+from lingxi_hooks.errors import LingxiError
+from lingxi_hooks.memory.check import Check
+from lingxi_hooks.memory.matching import matches, pieces
+from lingxi_hooks.memory.patterns import required_literals
+
+KINDS = ("command", "tool", "added", "error")
+MOST_OF_A_KIND = 10
+_TOOL_GLOB = re.compile(r"[\w.*?\[\]!-]{1,200}")
+
+
+def compile_trigger(kind: str, pattern: str) -> Check:
+    """Raises if it is invalid or slow, or would fire on everything."""
+    if kind not in KINDS:
+        raise LingxiError(f"`{kind}` is none of {', '.join(KINDS)}")
+    if kind != "tool":
+        return Check(f"on_{kind}", pattern, "remind", required_literals(pattern))
+    if not _TOOL_GLOB.fullmatch(pattern) or not pattern.strip("*?"):
+        raise LingxiError("`tool` takes a glob on a tool's name, such as `mcp__linear__*`")
+    return Check("on_tool", "^" + fnmatch.translate(pattern), "remind", [""])
+
+
+def compile_triggers(triggers: dict[str, list[str]]) -> tuple[list[Check], list[str]]:
+    """Those that can be used, and what is wrong with each of the others."""
+    compiled, faults = [], []
+    for kind, patterns in triggers.items():
+        if len(patterns) > MOST_OF_A_KIND:
+            faults.append(f"`{kind}` takes at most {MOST_OF_A_KIND} patterns")
+        for pattern in patterns[:MOST_OF_A_KIND]:
+            try:
+                compiled.append(compile_trigger(kind, pattern))
+            except LingxiError as error:
+                faults.append(f"`{kind}`: {error}" if kind in KINDS else str(error))
+    return compiled, faults
+
+
+def fires(kind: str, pattern: str, example: str) -> bool:
+    """Whether the trigger is valid, and this command, tool, line or output would set it off."""
+    texts = pieces("command" if kind == "command" else "edit", example)
+    try:
+        return bool(matches(compile_trigger(kind, pattern).pattern, texts, [""], 1))
+    except (LingxiError, TimeoutError):
+        return False
