@@ -132,7 +132,7 @@ def test_patches_and_commands(text):
         payload = {"tool_name": tool, "tool_input": {"command": text}}
         action = read_event(payload, ["codex"]).action()
         assert len(action.files()) <= len(text)
-        assert pieces("command", action.command)
+        assert all(pieces("command", action.command))
 
 
 @given(

@@ -7,17 +7,32 @@ import re
 from lingxi_hooks.posix import TimeLimit
 
 _LINE_CHARACTERS = 10_000
-_SIMPLE_COMMAND = r"""(?:"(?:\\.|[^"\\])*+"|'[^']*+'|\\.|[^;&|\n()])++"""
-_PREFIX = r"^(?:\s|\w+=\S*\s|(?:then|do|else|time|env)\s)+"
+_QUOTING = "\\'\"$\n"
 
 
 def pieces(target: str, text: str) -> list[str]:
     """An edit's lines; or a command and each simple command in it, so that `^` holds after `&&`."""
     if target == "edit":
         return text.splitlines()
-    text = text.replace("\\\n", " ")
-    simple = [re.sub(_PREFIX, "", part).rstrip() for part in re.findall(_SIMPLE_COMMAND, text)]
-    return [text, *simple]
+    # Most commands could match no pattern, and need no parser.
+    from lingxi_hooks import shell
+
+    return shell.pieces(text)
+
+
+def word_of(literal: str) -> str:
+    """What `searchable(command)` holds, if one of the command's pieces holds the literal.
+
+    A piece may differ from the command in its spacing and quoting, and by words left out.
+    """
+    return max(map(searchable, literal.split()), key=len, default="")
+
+
+def searchable(command: str) -> str:
+    """In lower case and without quoting, since `--mode="a"` has the piece `--mode=a`."""
+    for character in _QUOTING:
+        command = command.replace(character, "")
+    return command.lower()
 
 
 def matches(pattern: str, texts: list[str], literals: list[str], seconds: float) -> list[int]:
