@@ -10,7 +10,23 @@ from pathlib import Path
 from typing import Any
 
 from benchmarks.common import DATA, rows
+from lingxi_hooks.llm.protocol import Request
 from tests.support.api import Api, Status
+
+
+def instructions_of(request: Request) -> str:
+    return f"{request.system}\n\nJSON schema of the answer:\n{json.dumps(request.schema)}\n"
+
+
+def name_of(request: Request) -> str:
+    whole = instructions_of(request) + request.text
+    return f"{request.purpose}-{hashlib.sha256(whole.encode()).hexdigest()[:12]}"
+
+
+def write_out(request: Request, folder: Path) -> None:
+    folder.mkdir(parents=True, exist_ok=True)
+    (folder / f"{request.purpose}.system").write_text(instructions_of(request), "utf-8")
+    (folder / f"{name_of(request)}.request").write_text(request.text + "\n", "utf-8")
 
 
 class Replay(Api):
@@ -27,20 +43,18 @@ class Replay(Api):
     def answer(self, body: dict[str, Any]) -> str | Status:
         system, text = (message["content"] for message in body["messages"])
         schema = body["response_format"]["json_schema"]
-        instructions = f"{system}\n\nJSON schema of the answer:\n{json.dumps(schema['schema'])}\n"
-        key = f"{schema['name']}-{hashlib.sha256((instructions + text).encode()).hexdigest()[:12]}"
+        request = Request(schema["name"], system, text, schema["schema"])
+        key = name_of(request)
         if self.folder and (given := self.folder / f"{key}.answer").exists():
             self.answers[key] = json.loads(given.read_text("utf-8"))
         if key not in self.answers:
             self.missing += 1
             if self.folder:
-                self.folder.mkdir(parents=True, exist_ok=True)
-                (self.folder / f"{schema['name']}.system").write_text(instructions, "utf-8")
-                (self.folder / f"{key}.request").write_text(text + "\n", "utf-8")
+                write_out(request, self.folder)
             return Status(400, message="no recorded answer")
         self.used[key] = self.answers[key]
         reply = json.dumps(self.answers[key], ensure_ascii=False)
-        self.characters[0] += len(instructions + text)
+        self.characters[0] += len(instructions_of(request) + text)
         self.characters[1] += len(reply)
         return reply
 

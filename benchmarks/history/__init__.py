@@ -1,0 +1,1 @@
+"""Delivery, judged on histories of real conversations."""

@@ -1,0 +1,36 @@
+"""A model whose answers lie in a folder. A request that has none is written there."""
+
+import sys
+from pathlib import Path
+
+from benchmarks.replay import name_of, write_out
+from lingxi_hooks.llm.budget import Budget
+from lingxi_hooks.llm.model import Model
+from lingxi_hooks.llm.protocol import Reply, Request
+from lingxi_hooks.place import Place
+
+
+class UnansweredError(Exception):
+    pass
+
+
+class Answers:
+    name = "the recording"
+
+    def __init__(self, folder: Path) -> None:
+        self.folder = folder
+        self.missing: set[str] = set()
+        self.last = ""
+        """The name of the latest request, by which to find an answer that is faulty."""
+
+    def complete(self, request: Request) -> Reply:
+        self.last = name_of(request)
+        path = self.folder / f"{self.last}.answer"
+        if not path.exists():
+            write_out(request, self.folder)
+            self.missing.add(self.last)
+            raise UnansweredError
+        return Reply(path.read_text("utf-8"))
+
+    def model(self, place: Place) -> Model:
+        return Model(self, Budget(place, "capture", sys.maxsize, sys.maxsize))
