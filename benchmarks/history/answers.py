@@ -27,10 +27,18 @@ class Answers:
         self.last = name_of(request)
         path = self.folder / f"{self.last}.answer"
         if not path.exists():
-            write_out(request, self.folder)
-            self.missing.add(self.last)
+            self.leave(request)
             raise UnansweredError
         return Reply(path.read_text("utf-8"))
+
+    def leave(self, request: Request) -> None:
+        write_out(request, self.folder)
+        self.missing.add(name_of(request))
+
+    def insist(self) -> None:
+        if self.missing:
+            count = len(self.missing)
+            raise SystemExit(f"{count} requests have no answer. They are in {self.folder}.")
 
     def model(self, place: Place) -> Model:
         return Model(self, Budget(place, "capture", sys.maxsize, sys.maxsize))
