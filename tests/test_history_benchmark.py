@@ -65,6 +65,8 @@ def test_a_conversation_becomes_the_clients_events(tmp_path):
         record("queue-operation", "and lint", operation="enqueue"),
         *call("Bash", error=REJECTED, command="make clean"),
         record("queue-operation", operation="remove"),
+        record("queue-operation", '{"task_id":"b1"}', operation="enqueue"),
+        record("queue-operation", operation="remove"),
         record("user", "a summary", isCompactSummary=True),
         *call("Read", file_path=f"{TREE}/a.py"),
         record("user", "[Request interrupted by user]"),

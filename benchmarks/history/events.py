@@ -10,6 +10,8 @@ from lingxi_hooks.text import epoch
 
 _REJECTED = "The user doesn't want to proceed with this tool use."
 _FEEDBACK = "To tell you how to proceed, the user said:"
+# A local command, and an older client's notice that a background task has ended.
+_NO_PROMPT = ("<command-name>", '{"task_id":')
 
 
 @dataclass(frozen=True)
@@ -105,7 +107,7 @@ def _blocks(content: object, kind: str) -> list[Record]:
 def _as_typed(text: str) -> str:
     """Empty for the client's own messages, and for its local commands, which reach no hook."""
     text = text.strip()
-    if prompts.is_machine_made(text) or text.startswith("<command-name>"):
+    if prompts.is_machine_made(text) or text.startswith(_NO_PROMPT):
         return ""
     if text.startswith("<command-message>"):
         parts = re.findall(r"(?s)<command-(?:name|args)>(.*?)</command-", text)
