@@ -10,12 +10,11 @@ from hypothesis import strategies as st
 from lingxi_hooks.errors import LingxiError
 from lingxi_hooks.exchange import sources
 from lingxi_hooks.hosts import prompts, read_event
-from lingxi_hooks.memory import notefile, patterns
+from lingxi_hooks.memory import notefile, patterns, taskfile
 from lingxi_hooks.memory.globs import compile_globs
 from lingxi_hooks.memory.matching import pieces
 from lingxi_hooks.place import Place
 from lingxi_hooks.secrets import scrub
-from lingxi_hooks.workflow import taskfile
 
 
 def texts(*tokens):

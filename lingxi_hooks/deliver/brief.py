@@ -6,28 +6,63 @@ from lingxi_hooks.search.index import Index, Rule, Settings
 
 BRIEF_BYTES = Settings.brief_bytes
 HEADING = "Background from this repository's memory, not the task. Follow it where it applies:"
+ACT_BYTES = 6000
+"""The most that is said at one tool call. Both hosts take that much as it is."""
 _MOST_FOR_EVERY_TURN = 5
+_REST, _REST_IF_REPEATED, _REST_IF_ALWAYS = 8, 3, 150
 
 
-def line(rule: Rule) -> str:
+def rest(rule: Rule) -> int:
+    """After how many of the user's turns a rule may be said again."""
+    if rule.always:
+        return _REST if rule.is_repeated else _REST_IF_ALWAYS
+    return _REST_IF_REPEATED if rule.is_repeated else _REST
+
+
+def line(rule: Rule, *, short: bool = False) -> str:
     instead = f"In place of {rule.replaces}: " if rule.replaces else ""
     owed = "Before you finish: " if rule.timing == "post" else ""
-    return f"- {instead}{owed}{rule.text} ({rule.id})"
+    text = rule.gist if short and rule.gist else rule.text
+    return f"- {instead}{owed}{text} ({rule.id})"
+
+
+def size(lines: list[str]) -> int:
+    return sum(len(text.encode()) + 1 for text in lines)
+
+
+def first(lines: list[str], limit: int) -> list[str]:
+    """As many as fit."""
+    kept = []
+    for text in lines:
+        limit -= size([text])
+        if limit < 0:
+            break
+        kept.append(text)
+    return kept
+
+
+def arrange(rules: list[Rule], limit: int, known: set[str]) -> tuple[list[str], list[Rule]]:
+    """The lines that fit, and their rules. For a rule that is `known`, its gist is enough."""
+    room, kept = limit - len(HEADING), dict[str, tuple[str, Rule]]()
+    for rule in rules:
+        text = line(rule, short=rule.id in known)
+        if size([text]) <= room and rule.text not in kept:
+            kept[rule.text] = text, rule
+            room -= size([text])
+    return [text for text, _ in kept.values()], [rule for _, rule in kept.values()]
 
 
 def fit(rules: list[Rule], limit: int = BRIEF_BYTES) -> list[Rule]:
     """The rules that fit, in order. A rule is never cut, and never said twice."""
-    room, kept = limit - len(HEADING), dict[str, Rule]()
-    for rule in rules:
-        size = len(line(rule).encode()) + 1
-        if size <= room and rule.text not in kept:
-            kept[rule.text] = rule
-            room -= size
-    return list(kept.values())
+    return arrange(rules, limit, known=set())[1]
+
+
+def framed(lines: list[str]) -> str:
+    return "\n".join([HEADING, *lines]) if lines else ""
 
 
 def render(rules: list[Rule]) -> str:
-    return "\n".join([HEADING, *map(line, rules)]) if rules else ""
+    return framed([line(rule) for rule in rules])
 
 
 def for_every_turn(index: Index, recipients: tuple[str, ...]) -> list[Rule]:

@@ -1,11 +1,11 @@
-"""Trying the notes' checks on an edit or a command."""
+"""Trying the notes' checks and triggers on what an agent does."""
 
 from __future__ import annotations
 
 import os
 import time
 
-from lingxi_hooks.memory.matching import matches, pieces
+from lingxi_hooks.memory.matching import matches, pieces, searchable
 from lingxi_hooks.place import Place
 from lingxi_hooks.search.index import Index, Rule
 
@@ -33,30 +33,49 @@ class Checker:
         self.index = index
         self.too_slow: set[str] = set()
         self._seconds = seconds
+        self._pieces: dict[str, list[str]] = {}
         self._deadline = time.process_time() + 5 * seconds
 
-    def on_action(self, action: Action) -> list[Hit]:
-        hits = self.on_command(action.command)
+    def on_edits(self, action: Action, target: str = "edit") -> list[Hit]:
+        if target not in self.index.summary.targets:
+            return []
+        hits = []
         for edit in action.edits:
-            path = self.place.relative(action.absolute(edit.path))
-            if path and self.index.summary.edit_checks:
+            if path := self.place.relative(action.absolute(edit.path)):
                 content = self._content(action.absolute(edit.source))
-                hits += self.on_lines(path, _added(edit, content))
+                hits += self.on_lines(path, _added(edit, content), target)
         return hits
 
     def on_command(self, command: str, target: str = "command") -> list[Hit]:
-        checks = self.index.likely_checks(target, command.replace("\\\n", " "))
-        return self._try(checks, "", pieces(target, command)) if checks else []
+        checks = self.index.likely_checks(target, searchable(command))
+        if checks and command not in self._pieces:
+            self._pieces[command] = pieces("command", command)
+        return self._try(checks, "", self._pieces[command]) if checks else []
 
-    def on_lines(self, path: str, lines: list[str]) -> list[Hit]:
+    def on_pieces(self, command: str, texts: list[str], target: str) -> list[Hit]:
+        """On some of a command's pieces."""
+        return self._try(self.index.likely_checks(target, searchable(command)), "", texts)
+
+    def on_text(self, text: str, target: str) -> list[Hit]:
+        """On a tool's name, or on the lines of a command's output."""
+        return self._try(self.index.likely_checks(target, text), "", text.splitlines())
+
+    def on_lines(self, path: str, lines: list[str], target: str = "edit") -> list[Hit]:
         if path.startswith(".lingxi/"):
             return []
-        checks = self.index.likely_checks("edit", "\n".join(lines))
+        checks = self.index.likely_checks(target, "\n".join(lines))
         if not checks:
             return []
         covered = self.index.covering(path)
         applying = [check for check in checks if not check[0].paths or check[0].row in covered]
         return self._try(applying, path, lines)
+
+    def log_the_slow(self, where: str) -> None:
+        if self.too_slow:
+            from lingxi_hooks.state.logs import Failure
+
+            error = f"Checks or triggers skipped as too slow: {sorted(self.too_slow)}"
+            Failure(where=where, error=error).log(self.place)
 
     def _try(
         self, checks: list[tuple[Rule, str, str, list[str]]], path: str, texts: list[str]
@@ -66,7 +85,7 @@ class Checker:
             try:
                 if rule.id in self.too_slow or time.process_time() > self._deadline:
                     raise TimeoutError
-                found = matches(pattern, texts, literals, self._seconds)
+                found = matches(pattern, texts, literals if path else [""], self._seconds)
             except TimeoutError:
                 self.too_slow.add(rule.id)
             else:

@@ -6,17 +6,15 @@ import os
 
 from lingxi_hooks import hosts
 from lingxi_hooks.hosts.protocol import Event
-from lingxi_hooks.memory.cache import open_index
 from lingxi_hooks.place import Place
-from lingxi_hooks.search.index import Index, Rule
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from lingxi_hooks.hosts.instructions import Instructions
+    from lingxi_hooks.search.index import Index, Rule
     from lingxi_hooks.state.conversation import ConversationRecord
 
-Offer = tuple[Rule, str]
-"""A rule, and the reason that `lingxi why` gives for it."""
+    Offer = tuple[Rule, str]
+    """A rule, and the reason that `lingxi why` gives for it."""
 
 
 class EchoError(Exception):
@@ -32,11 +30,13 @@ class Moment:
         self.place = place
         self.arguments = arguments
         self._index: Index | None = None
-        self._instructions: Instructions | None = None
 
     @property
     def index(self) -> Index:
-        self._index = self._index or open_index(self.place)
+        if not self._index:
+            from lingxi_hooks.memory.cache import open_index
+
+            self._index = open_index(self.place)
         return self._index
 
     @property
@@ -61,39 +61,63 @@ class Moment:
             raise EchoError
         return record
 
-    def unknown_among(self, rules: list[Rule], record: ConversationRecord) -> list[Rule]:
-        """Those that the agent has neither been given nor read in its own instruction files."""
-        agent = self.event.agent
-        rules = [rule for rule in rules if not record.knows(agent, rule.id, rule.text)]
-        rules = [rule for rule in rules if not record.is_waived(rule.id)]
+    def binds(self, record: ConversationRecord, rule: Rule) -> bool:
+        return rule.is_for(self.recipients) and not record.is_waived(rule.id)
+
+    def was_given(self, record: ConversationRecord, rule: Rule) -> bool:
+        return record.turns_since(self.event.agent, rule.id, rule.text) is not None
+
+    def is_due(self, record: ConversationRecord, rule: Rule) -> bool:
+        """Whether the agent may be reminded of it now."""
+        from lingxi_hooks.deliver import brief
+
+        if rule.muted or not self.binds(record, rule):
+            return False
+        turns = record.turns_since(self.event.agent, rule.id, rule.text)
+        return turns is None or turns >= brief.rest(rule)
+
+    def not_in_instructions(self, rules: list[Rule]) -> list[Rule]:
+        """Those that the host has not loaded from its own files."""
         if not rules:
             return []
-        if not self._instructions:
-            from lingxi_hooks.hosts.instructions import Instructions
+        from lingxi_hooks.hosts.instructions import Instructions
 
-            self._instructions = Instructions(self.place, self.host, self.event.cwd)
-        return [rule for rule in rules if not self._instructions.hold(rule.bullet)]
+        instructions = Instructions(self.place, self.host, self.event.cwd)
+        return [rule for rule in rules if not instructions.hold(rule.bullet)]
 
     def deliver(
         self, record: ConversationRecord, offers: list[Offer], limit: int, prompt: str = ""
-    ) -> str:
-        """The brief of the offered rules that this agent does not know."""
+    ) -> list[str]:
+        """The lines for the offered rules that are due. Beside a prompt, each is whole."""
         if not offers:
             self.log([], prompt)
-            return ""
+            return []
         from lingxi_hooks.deliver import brief
-        from lingxi_hooks.state.usage import count_deliveries
 
         offered: dict[str, Offer] = {}
         for rule, reason in offers:
             offered.setdefault(rule.id, (rule, reason))
-        rules = brief.fit(self.unknown_among([rule for rule, _ in offered.values()], record), limit)
-        for rule in rules:
-            record.give(self.event.agent, rule.id, rule.text, instead_of=rule.replaces)
-        count_deliveries(self.place, [rule.id for rule in rules])
+        due = [rule for rule, _ in offered.values() if self.is_due(record, rule)]
+        known = {rule.id for rule in due if not prompt and self.was_given(record, rule)}
+        lines, rules = brief.arrange(due, limit, known)
         withheld = [name for name, (rule, _) in offered.items() if rule not in rules]
-        self.log([offered[rule.id] for rule in rules], prompt, withheld)
-        return brief.render(rules)
+        self.count_as_given(record, [offered[rule.id] for rule in rules], prompt, withheld)
+        return lines
+
+    def count_as_given(
+        self,
+        record: ConversationRecord,
+        given: list[Offer],
+        prompt: str = "",
+        withheld: list[str] | None = None,
+    ) -> None:
+        if given:
+            from lingxi_hooks.state.usage import count_deliveries
+
+            count_deliveries(self.place, [rule.id for rule, _ in given])
+        for rule, _ in given:
+            record.give(self.event.agent, rule.id, rule.text, instead_of=rule.replaces)
+        self.log(given, prompt, withheld)
 
     def log(self, given: list[Offer], prompt: str = "", withheld: list[str] | None = None) -> None:
         """For `lingxi why`."""

@@ -1,36 +1,117 @@
-"""What an agent owes before it finishes."""
+"""What an agent owes after its edits: before it commits, pushes or opens a request, or finishes."""
 
 from __future__ import annotations
 
-from lingxi_hooks.deliver.checks import Checker
-from lingxi_hooks.place import Place
-from lingxi_hooks.search.index import Index, Rule
-from lingxi_hooks.state.conversation import ConversationRecord
+import re
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from lingxi_hooks.deliver.moment import Moment
     from lingxi_hooks.hosts.actions import Action
+    from lingxi_hooks.search.index import Rule
+    from lingxi_hooks.state.conversation import ConversationRecord
+
+HEADING = (
+    "After your edits, the repository's rules ask for this. Do what is still open, or say why not:"
+)
+_HANDS_OVER = ("git commit", "git push", "gh pr create", "glab mr create")
+_HANDS_OVER_TOOLS = ("create_pull_request", "create_merge_request")
 
 
-def track(place: Place, index: Index, record: ConversationRecord, action: Action) -> None:
-    """An edit under a note's paths opens its obligation, and the required command closes it."""
-    owed = set(record.owed)
-    edited = (place.relative(action.absolute(edit.path)) for edit in action.edits)
-    if paths := [path for path in edited if path and not path.startswith(".lingxi/")]:
-        covered = {row for path in paths for row in index.covering(path)}
-        for rule in index.obligations():
-            is_in_play = rule.requires or rule.always or rule.id in record.first_given
-            if rule.row in covered or (not rule.paths and is_in_play):
-                owed.add(rule.id)
-    if owed:
-        owed -= {hit.rule.id for hit in Checker(place, index).on_command(action.command, "finish")}
-    record.owed = sorted(owed)
+def note_edits(moment: Moment, record: ConversationRecord, action: Action) -> None:
+    """An edit under a note's paths opens its obligations anew."""
+    edited = (moment.place.relative(action.absolute(edit.path)) for edit in action.edits)
+    rules = moment.index.obligations()
+    for path in edited:
+        if not path or path.startswith(".lingxi/"):
+            continue
+        covered = moment.index.covering(path)
+        for rule in rules:
+            is_required = _is_required_edit(rule, path)
+            if is_required:
+                record.made_edits = _with(record.made_edits, rule.id)
+            if rule.row not in covered and (rule.paths or not _is_in_play(rule, record)):
+                continue
+            if rule.required_edits and not is_required:
+                record.owed_edits = _with(record.owed_edits, rule.id)
+            if rule.requires or not rule.required_edits:
+                record.owed = _with(record.owed, rule.id)
+            if rule.is_checked:
+                record.reminded = [name for name in record.reminded if name != rule.id]
 
 
-def collect(index: Index, record: ConversationRecord) -> list[Rule]:
-    """The open obligations, which are then closed. One that no command can meet comes once."""
-    due = set(record.owed) - set(record.reminded)
-    rules = [rule for rule in index.obligations() if rule.id in due] if due else []
-    record.owed = []
-    record.reminded += [rule.id for rule in rules if not rule.requires]
-    return rules
+def note_command(moment: Moment, record: ConversationRecord, command: str, *, failed: bool) -> None:
+    """The required command closes its obligation. One that failed is to be mentioned again."""
+    from lingxi_hooks.deliver.checks import Checker
+
+    met = {hit.rule.id for hit in Checker(moment.place, moment.index).on_command(command, "finish")}
+    if failed:
+        record.reminded = [name for name in record.reminded if name not in met]
+    else:
+        record.owed = [name for name in record.owed if name not in met]
+
+
+def may_hand_over(tool: str, command: str) -> bool:
+    """A first look, which needs no parser."""
+    programs = (words.split() for words in _HANDS_OVER)
+    is_named = any(all(word in command for word in words) for words in programs)
+    return is_named or tool.endswith(_HANDS_OVER_TOOLS)
+
+
+def before_handing_over(moment: Moment, record: ConversationRecord, command: str) -> list[str]:
+    """The lines for what is undone, if this call hands the work over."""
+    if moment.event.tool.endswith(_HANDS_OVER_TOOLS):
+        return undone(moment, record)
+    from lingxi_hooks.deliver.checks import Checker
+    from lingxi_hooks.shell import simple_commands
+
+    earlier: list[str] = []
+    for simple in simple_commands(command):
+        if any(f"{text} ".startswith(f"{act} ") for text in simple.texts for act in _HANDS_OVER):
+            hits = Checker(moment.place, moment.index).on_pieces(command, earlier, "finish")
+            return undone(moment, record, about_to_run={hit.rule.id for hit in hits})
+        earlier += simple.texts
+    return []
+
+
+def undone(
+    moment: Moment, record: ConversationRecord, about_to_run: set[str] | None = None
+) -> list[str]:
+    """The lines for what is owed and has not been mentioned since the last edit."""
+    from lingxi_hooks.state.usage import count_guard_hits
+
+    commands = set(record.owed) - (about_to_run or set())
+    edits = set(record.owed_edits) - set(record.made_edits)
+    # A required edit that came first, as a test may, waits for the edit that it answers.
+    record.made_edits = [name for name in record.made_edits if name not in record.owed_edits]
+    record.owed_edits = sorted(edits)
+    due = (commands | edits) - set(record.reminded)
+    record.reminded += sorted(due)
+    rules = [rule for rule in moment.index.obligations() if rule.id in due] if due else []
+    rules = [rule for rule in rules if moment.binds(record, rule) and not rule.muted]
+    lines = []
+    for rule in rules:
+        record.give(moment.event.agent, rule.id, rule.text)
+        lines.append(f"- {rule.text[:500]} ({rule.id})")
+        if rule.requires and rule.id in commands:
+            lines.append(f"  No command matching `{rule.requires}` has passed since.")
+        if rule.id in edits:
+            lines.append(f"  Nothing under {', '.join(rule.required_edits)} was edited.")
+    count_guard_hits(moment.place, [rule.id for rule in rules if rule.is_checked])
+    moment.log([(rule, "it was still owed") for rule in rules])
+    return lines
+
+
+def _is_in_play(rule: Rule, record: ConversationRecord) -> bool:
+    """Whether a note without paths bears on the work. One without a check may well not."""
+    return rule.is_checked or rule.always or rule.id in record.work
+
+
+def _is_required_edit(rule: Rule, path: str) -> bool:
+    """As in git, the last glob that matches decides."""
+    matching = [include for regex, include in rule.required_regexes if re.search(regex, path)]
+    return bool(matching) and matching[-1]
+
+
+def _with(names: list[str], name: str) -> list[str]:
+    return sorted({*names, name})

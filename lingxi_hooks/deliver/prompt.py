@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from lingxi_hooks.deliver import brief
-from lingxi_hooks.deliver.moment import Moment, Offer
 from lingxi_hooks.hosts import prompts
 from lingxi_hooks.redact import redact
 from lingxi_hooks.search import rank, turn
@@ -13,6 +12,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
+    from lingxi_hooks.deliver.moment import Moment, Offer
     from lingxi_hooks.state.conversation import ConversationRecord
 
 
@@ -26,19 +26,45 @@ def submit(moment: Moment) -> dict[str, Any]:
     if waived := prompts.waived(event.prompt):
         with moment.record() as record:
             record.waive(waived)
-    if not (request := turn.request(event.prompt)):
+    if prompts.is_machine_made(event.prompt):
         return {}
-    index, kept = moment.index, _kept(request)
+    index, request = moment.index, turn.request(event.prompt)
     with moment.record() as record:
-        previous = record.before(kept)
-        matches = rank.rank(index, request, moment.place.root, moment.recipients, previous)
-        chosen = rank.choose(index, matches, judged=_is_judged(moment))
-        record.next_turn(kept, [match.rule.id for match in chosen])
+        record.turn += 1
         record.ended, record.transcript = 0, event.transcript
-        offers = _reversals(moment, record) + [(match.rule, match.reason) for match in chosen]
+        offers = _reversals(moment, record)
+        if request:
+            offers += _likely(moment, record, request)
         offers = (offers + _for_every_turn(moment, record))[: index.settings.max_notes]
-        shown = kept[:120] or "(a paste)"
-        return event.reply(moment.deliver(record, offers, index.settings.brief_bytes, shown))
+        shown = (_kept(request)[:120] or "(a paste)") if request else ""
+        lines = moment.deliver(record, offers, index.settings.brief_bytes, shown)
+        return event.reply(brief.framed(lines + _of_tasks(moment, record) + _news(moment, record)))
+
+
+def _likely(moment: Moment, record: ConversationRecord, request: str) -> list[Offer]:
+    index, kept = moment.index, _kept(request)
+    matches = rank.rank(index, request, moment.place.root, moment.recipients, record.before(kept))
+    chosen = rank.choose(index, matches, judged=_is_judged(moment))
+    record.add_request(kept, [match.rule.id for match in chosen])
+    return [(match.rule, match.reason) for match in chosen]
+
+
+def _of_tasks(moment: Moment, record: ConversationRecord) -> list[str]:
+    if "task" not in moment.event.prompt.lower():
+        return []
+    from lingxi_hooks.deliver import tasks
+
+    offers = tasks.offers(moment, prompts.typed(moment.event.prompt)[:2000])
+    record.mark_current([rule.id for rule, _ in offers])
+    return moment.deliver(record, offers, brief.ACT_BYTES // 2)
+
+
+def _news(moment: Moment, record: ConversationRecord) -> list[str]:
+    if moment.index.changed_until <= record.summarized_until:
+        return []
+    from lingxi_hooks.deliver import summary
+
+    return summary.news(moment, record)
 
 
 def _offer_init(moment: Moment) -> dict[str, Any]:
@@ -51,16 +77,17 @@ def _offer_init(moment: Moment) -> dict[str, Any]:
 
 def _reversals(moment: Moment, record: ConversationRecord) -> list[Offer]:
     """What has taken the place of a rule that the agent was given, whatever the prompt is about."""
-    if not (given := record.given.get(moment.event.agent)):
+    if not (told := [*record.given.get(moment.event.agent, ()), *record.named]):
         return []
-    rules = [rule for rule in moment.index.replacing(given) if rule.is_for(moment.recipients)]
-    return [(rule, f"it replaces {rule.replaces}") for rule in moment.unknown_among(rules, record)]
+    rules = [rule for rule in moment.index.replacing(told) if moment.is_due(record, rule)]
+    return [(rule, f"it replaces {rule.replaces}") for rule in rules]
 
 
 def _for_every_turn(moment: Moment, record: ConversationRecord) -> list[Offer]:
-    """Those that were added or changed since the start."""
+    """Those that were added or changed since the start, or that were said long ago."""
     rules = brief.for_every_turn(moment.index, moment.recipients) if record.started else []
-    return [(rule, "it always applies") for rule in moment.unknown_among(rules, record)]
+    rules = moment.not_in_instructions([rule for rule in rules if moment.is_due(record, rule)])
+    return [(rule, "it always applies") for rule in rules]
 
 
 def _look_again(moment: Moment) -> dict[str, Any]:
@@ -74,8 +101,7 @@ def _look_again(moment: Moment) -> dict[str, Any]:
     matches = rank.rank(index, request, place.root, moment.recipients, previous)
     local = [match.rule.id for match in rank.choose(index, matches, judged=_is_judged(moment))]
     shortlist = rank.shortlist(index, matches, moment.recipients)
-    unknown = moment.unknown_among(shortlist, record)
-    given = {rule.id for rule in shortlist if rule.id in local or rule not in unknown}
+    given = {rule.id for rule in shortlist if rule.id in local or not moment.is_due(record, rule)}
     room = index.settings.max_notes - len(local)
     if not room or len(given) == len(shortlist):
         return {}
@@ -86,7 +112,7 @@ def _look_again(moment: Moment) -> dict[str, Any]:
     with moment.record() as record:
         offers = [(rule, "a model's second look picked it") for rule in picks[:room]]
         record.mark_current([rule.id for rule, _ in offers])
-        return event.reply(moment.deliver(record, offers, index.settings.brief_bytes))
+        return event.reply(brief.framed(moment.deliver(record, offers, index.settings.brief_bytes)))
 
 
 def _is_judged(moment: Moment) -> bool:

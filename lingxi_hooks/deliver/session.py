@@ -4,8 +4,7 @@ from __future__ import annotations
 
 import time
 
-from lingxi_hooks.deliver import brief
-from lingxi_hooks.deliver.moment import Moment, Offer
+from lingxi_hooks.deliver import brief, summary
 from lingxi_hooks.errors import LingxiError
 from lingxi_hooks.posix import detach
 from lingxi_hooks.state.activity import Activity
@@ -16,29 +15,45 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
+    from lingxi_hooks.deliver.moment import Moment, Offer
+
 _CURRENT_WORK = 5
 _START_BYTES = 3 * brief.BRIEF_BYTES
 _QUOTED_CHARACTERS = 100
 
 
 def start(moment: Moment) -> dict[str, Any]:
-    event, offers = moment.event, _for_every_turn(moment)
+    event = moment.event
     with moment.record() as record:
-        if event.source == "compact":
-            offers += _current_work(moment, record)
+        work = _current_work(moment, record) if event.source == "compact" else []
         if event.source in ("compact", "clear"):
             record.drop_context(event.agent)
+        # A conversation that is resumed still holds its summary.
+        is_fresh = bool(event.agent) or not record.summarized_until
         record.started, record.ended, record.transcript = True, 0, event.transcript
-        text = moment.deliver(record, offers, _START_BYTES)
+        text = _opening(moment, record, work, is_fresh=is_fresh)
     return event.reply(text, _report_in(moment) if event.source != "compact" else "")
 
 
 def start_subagent(moment: Moment) -> dict[str, Any]:
-    offers = _for_every_turn(moment)
     moment.event.agent = moment.event.agent or "subagent"
     with moment.record() as record:
-        offers += _current_work(moment, record)
-        return moment.event.reply(moment.deliver(record, offers, _START_BYTES))
+        work = _current_work(moment, record)
+        return moment.event.reply(_opening(moment, record, work, is_fresh=True))
+
+
+def _opening(
+    moment: Moment, record: ConversationRecord, work: list[Offer], *, is_fresh: bool
+) -> str:
+    """The notes that always apply and those of the current work, whole; then the summary."""
+    lines = moment.deliver(record, _for_every_turn(moment), _START_BYTES)
+    room = moment.index.settings.start_bytes - len(brief.HEADING) - brief.size(lines)
+    if moment.index.settings.start_bytes:
+        work_lines = moment.deliver(record, work, room // 2)
+        lines, room = lines + work_lines, room - brief.size(work_lines)
+    if is_fresh:
+        return brief.framed(lines + summary.at_the_start(moment, record, room))
+    return brief.framed(lines + summary.news(moment, record))
 
 
 def end(moment: Moment) -> None:
@@ -49,7 +64,7 @@ def end(moment: Moment) -> None:
 
 
 def _for_every_turn(moment: Moment) -> list[Offer]:
-    rules = brief.for_every_turn(moment.index, moment.recipients)
+    rules = moment.not_in_instructions(brief.for_every_turn(moment.index, moment.recipients))
     return [(rule, "it always applies") for rule in rules]
 
 

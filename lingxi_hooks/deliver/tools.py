@@ -2,143 +2,142 @@
 
 from __future__ import annotations
 
-from lingxi_hooks.deliver.moment import Moment, Offer
-from lingxi_hooks.search.index import Rule
+from lingxi_hooks.state.conversation import ConversationRecord
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
     from lingxi_hooks.deliver.checks import Hit
+    from lingxi_hooks.deliver.moment import Moment, Offer
     from lingxi_hooks.hosts.actions import Action
-    from lingxi_hooks.state.conversation import ConversationRecord
-
-_MOST_TOLD = 5
-_BLOCKED = "This breaks a rule of the repository:"
-_WARNED = "That goes against a rule of the repository. Correct it, or tell the user why not:"
-_OWED = (
-    "After your edits, the repository's rules ask for this. Do what is still open, or say why not:"
-)
+    from lingxi_hooks.search.index import Rule
 
 
 def before(moment: Moment) -> dict[str, Any]:
+    from lingxi_hooks.deliver import brief, obligations
+
     event, action = moment.event, moment.event.action()
-    hits = _hits(moment, action)
-    files = filter(None, map(moment.place.relative, action.files()))
-    about = {row: path for path in files for row in moment.index.covering(path)}
-    if not about and not hits:
+    broken, holding, reminding = _matches(moment, action)
+    on_files = _on_files(moment, action)
+    may_owe = moment.index.summary.obligations and obligations.may_hand_over(
+        event.tool, action.command
+    )
+    if not (broken or holding or reminding or on_files or may_owe):
         return {}
     with moment.record() as record:
-        hits = _count(moment, record, hits)
-        if blocking := [hit for hit in hits if hit.blocks]:
-            advice = "Follow the rule and try again. Only the user can lift it, by typing: waive"
-            return event.denial(f"{_told(_BLOCKED, blocking)}\n{advice} {blocking[0].rule.id}")
-        warning = _told(_WARNED, hits) if hits else ""
-        offers = _on_files(moment, record, about)
-        notes = moment.deliver(record, offers, moment.index.settings.brief_bytes)
-        return event.reply(f"{warning}\n{notes}".strip())
+        warning = ""
+        if broken:
+            from lingxi_hooks.deliver import guards
+
+            warning, blocks = guards.judge(moment, record, broken)
+            if blocks:
+                return event.denial(warning)
+        if holding or may_owe:
+            from lingxi_hooks.deliver import holds
+
+            if reason := holds.hold(moment, record, action.command, holding):
+                return event.denial(f"{warning}\n{reason}".strip())
+        record.mark_current([rule.id for rule, _ in reminding + on_files if rule.paths])
+        if not action.edits:  # to look at a file again is no new act
+            on_files = [offer for offer in on_files if not moment.was_given(record, offer[0])]
+        offers = holding + reminding + on_files
+        lines = moment.deliver(record, offers, brief.ACT_BYTES)
+        return event.reply(f"{warning}\n{brief.framed(lines)}".strip())
 
 
-def after(moment: Moment) -> None:
+def after(moment: Moment) -> dict[str, Any]:
     event = moment.event
     if answers := event.answers():
         from lingxi_hooks.state.logs import hear
 
         for answer in answers:
             hear(moment.place, event.session, answer, answer=True)
-    action = event.action()
-    if event.name == "PostToolUseFailure":  # a command has run all the same, but an edit has not
-        action.edits = []
-    if (action.edits or action.command) and moment.index.summary.obligations:
-        from lingxi_hooks.deliver import obligations
+    action, failure = event.action(), event.failure
+    has_edited = action.edits and failure is None and event.name != "PostToolUseFailure"
+    may_owe = has_edited and moment.index.summary.obligations
+    may_pay = action.command and ConversationRecord.recover(moment.place, event.session).owed
+    offers = _on_error(moment, failure) if failure else []
+    if not (may_owe or may_pay or offers):
+        return {}
+    from lingxi_hooks.deliver import brief, obligations
 
-        with moment.record() as record:
-            obligations.track(moment.place, moment.index, record, action)
+    with moment.record() as record:
+        if may_owe:
+            obligations.note_edits(moment, record, action)
+        if action.command:
+            obligations.note_command(moment, record, action.command, failed=failure is not None)
+        return event.reply(brief.framed(moment.deliver(record, offers, brief.ACT_BYTES)))
 
 
 def stop(moment: Moment) -> dict[str, Any]:
-    if moment.event.was_continued or not moment.index.summary.obligations:
+    event = moment.event
+    if event.was_continued or not ConversationRecord.recover(moment.place, event.session).owes:
         return {}
-    from lingxi_hooks.deliver import obligations
-    from lingxi_hooks.state.usage import count_guard_hits
+    from lingxi_hooks.deliver import brief, obligations
 
     with moment.record() as record:
-        owed = obligations.collect(moment.index, record)
-        rules = [rule for rule in owed if _binds(moment, record, rule)]
-    if not rules:
-        return {}
-    count_guard_hits(moment.place, [rule.id for rule in rules if rule.requires])
-    lines = [_OWED]
-    for rule in rules[:_MOST_TOLD]:
-        lines.append(f"- {rule.text[:500]} ({rule.id})")
-        if rule.requires:
-            lines.append(f"  No command matching `{rule.requires}` has run since.")
-    return moment.event.continuation("\n".join(lines))
+        lines = brief.first(obligations.undone(moment, record), brief.ACT_BYTES)
+    return event.continuation("\n".join([obligations.HEADING, *lines])) if lines else {}
 
 
-def _hits(moment: Moment, action: Action) -> list[Hit]:
-    summary = moment.index.summary
-    if not (action.edits and summary.edit_checks) and not (
-        action.command and summary.command_checks
-    ):
+def _matches(moment: Moment, action: Action) -> tuple[list[Hit], list[Offer], list[Offer]]:
+    """The checks that the call breaks, the triggers that hold it, and those that only remind."""
+    targets = moment.index.summary.targets
+    applying = {"on_tool"}
+    if action.command:
+        applying |= {"command", "on_command"}
+    if action.edits:
+        applying |= {"edit", "on_added"}
+    if applying.isdisjoint(targets):
+        return [], [], []
+    from lingxi_hooks.deliver.checks import Checker
+
+    checker = Checker(moment.place, moment.index)
+    # Checks come first, so that slow triggers cannot use up their time.
+    broken = checker.on_command(action.command) + checker.on_edits(action)
+    holding = checker.on_command(action.command, "on_command")
+    if "lingxi" not in moment.event.tool:
+        holding += checker.on_text(moment.event.tool, "on_tool")
+    reminding = checker.on_edits(action, "on_added")
+    checker.log_the_slow(moment.event.name)
+    return broken, _offers(holding), _offers(reminding)
+
+
+def _on_error(moment: Moment, output: str) -> list[Offer]:
+    if "on_error" not in moment.index.summary.targets:
         return []
     from lingxi_hooks.deliver.checks import Checker
 
     checker = Checker(moment.place, moment.index)
-    hits = checker.on_action(action)
-    if checker.too_slow:
-        from lingxi_hooks.state.logs import Failure
-
-        error = f"Checks skipped as too slow: {sorted(checker.too_slow)}"
-        Failure(where=moment.event.name, error=error).log(moment.place)
-    return hits
+    hits = checker.on_text(output, "on_error")
+    checker.log_the_slow(moment.event.name)
+    return _offers(hits)
 
 
-def _count(moment: Moment, record: ConversationRecord, hits: list[Hit]) -> list[Hit]:
-    """The first hit of each rule that binds this agent. They are counted, and logged."""
-    first: dict[str, Hit] = {}
-    for hit in hits:
-        if _binds(moment, record, hit.rule):
-            first.setdefault(hit.rule.id, hit)
-    if not first:
+def _offers(hits: list[Hit]) -> list[Offer]:
+    rules = {hit.rule.id: hit.rule for hit in hits}
+    return [(rule, "its trigger fired") for rule in rules.values()]
+
+
+def _on_files(moment: Moment, action: Action) -> list[Offer]:
+    """The notes whose paths match, the most specific first; then those that any edit calls for."""
+    index = moment.index
+    paths = list(filter(None, map(moment.place.relative, action.files())))
+    if not paths or not index.settings.max_notes:
         return []
-    from lingxi_hooks.state.usage import count_guard_hits
-
-    count_guard_hits(moment.place, list(first))
-    given = []
-    for hit in first.values():
-        record.give(moment.event.agent, hit.rule.id, hit.rule.text)
-        effect = "blocked" if hit.blocks else "warned of"
-        given.append((hit.rule, f"its check {effect} {hit.path or 'a command'}"))
-    moment.log(given)
-    return list(first.values())
-
-
-def _binds(moment: Moment, record: ConversationRecord, rule: Rule) -> bool:
-    return rule.is_for(moment.recipients) and not record.is_waived(rule.id)
-
-
-def _told(heading: str, hits: list[Hit]) -> str:
-    from lingxi_hooks.redact import redact
-
-    lines = [heading]
-    for hit in hits[:_MOST_TOLD]:
-        lines.append(f"- {hit.rule.text[:500]} ({hit.rule.id})")
-        if hit.rule.why:
-            lines.append(f"  Why: {hit.rule.why}")
-        found = redact(hit.text[:1000]).strip()[:160]
-        lines.append(f"  In {hit.path[-100:] or 'the command'}: {found}")
-    return "\n".join(lines)
-
-
-def _on_files(moment: Moment, record: ConversationRecord, about: dict[int, str]) -> list[Offer]:
-    """The notes whose paths match, the most specific first."""
-    most = moment.index.settings.max_notes
-    rules = [rule for rule in moment.index.in_rows(about) if rule.is_for(moment.recipients)]
+    about = {row: path for path in paths for row in index.covering(path)}
+    rules = [rule for rule in index.in_rows(about) if not rule.waits_for_added_lines]
     rules.sort(key=lambda rule: (-_specificity(rule), -rule.confidence, rule.id))
-    unknown = moment.unknown_among(rules, record)[:most]
-    record.mark_current([rule.id for rule in unknown or rules[:most]])
-    return [(rule, f"its paths match {about[rule.row]}") for rule in unknown]
+    offers = [(rule, f"its paths match {about[rule.row]}") for rule in rules]
+    if any(path.startswith(".lingxi/") for path in paths):
+        from lingxi_hooks.deliver import tasks
+
+        offers += tasks.offers(moment, tasks.files_among(paths))
+    elif action.edits and index.summary.obligations:
+        everywhere = [rule for rule in index.obligations(live=True) if not rule.paths]
+        offers += [(rule, "it is owed after an edit") for rule in everywhere]
+    return offers
 
 
 def _specificity(rule: Rule) -> int:

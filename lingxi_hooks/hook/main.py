@@ -5,12 +5,10 @@ from __future__ import annotations
 import codecs
 import json
 import os
-import sqlite3
 import sys
 
 from lingxi_hooks.deliver.moment import EchoError, Moment
 from lingxi_hooks.hosts import read_event
-from lingxi_hooks.memory.cache import discard_index
 from lingxi_hooks.place import Place
 from lingxi_hooks.state.opening import is_paused, open_place
 
@@ -46,8 +44,9 @@ def respond(data: bytes, arguments: list[str]) -> dict[str, Any]:
         place = open_place(cwd)
         try:
             return _handle(Moment(event, place, arguments))
-        except sqlite3.DatabaseError:
-            discard_index(place)
+        except Exception as error:
+            if not _discards_the_index(place, error):
+                raise
             return _handle(Moment(event, place, arguments))
     except EchoError:
         return {}
@@ -64,6 +63,17 @@ def _handle(moment: Moment) -> dict[str, Any]:
     module, function = _HANDLERS[moment.event.name]
     handler = getattr(__import__(f"lingxi_hooks.deliver.{module}", fromlist=[function]), function)
     return handler(moment) or {}
+
+
+def _discards_the_index(place: Place, error: Exception) -> bool:
+    """Does so if the error comes from it. Many events never open it, and are spared the import."""
+    import sqlite3
+
+    from lingxi_hooks.memory.cache import discard_index
+
+    if isinstance(error, sqlite3.DatabaseError):
+        discard_index(place)
+    return isinstance(error, sqlite3.DatabaseError)
 
 
 def _log(error: Exception, where: str, cwd: str) -> None:

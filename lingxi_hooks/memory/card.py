@@ -1,18 +1,31 @@
 """A note as an agent is told of it."""
 
+import os
 import re
 
-from lingxi_hooks.memory.note import Note
+from lingxi_hooks.memory.check import Check
+from lingxi_hooks.memory.globs import compile_globs
+from lingxi_hooks.memory.note import GIST_CHARACTERS, REPEATED, Note
 from lingxi_hooks.redact import redact
 from lingxi_hooks.search.index import Card
 from lingxi_hooks.text import one_line
 
 _HOST_TAG = re.compile(r"<(/?(?:system|developer|assistant|user|human|hook)(?:[-_][\w-]*)?)>")
+_NARROW = ("troubleshooting", "domain", "business", "decision")
 
 
-def card_of(note: Note, requires: str) -> Card:
+def card_of(note: Note, checks: list[Check], required_edits: list[str]) -> Card:
+    """`checks` and `required_edits` are those of its checks and triggers that can be applied."""
+    patterns = {check.target: check.pattern for check in checks}
     card = Card()
     card.text = _safe(note.one_liner)
+    card.gist = _safe(note.gist)[: 2 * GIST_CHARACTERS]
+    card.stand_in = _stand_in(card.text, _safe(note.title))
+    card.changed_at = os.stat(note.path).st_ctime
+    card.is_repeated = _is_repeated(note)
+    card.standing = _standing(note, is_brought=bool(note.paths or checks or required_edits))
+    card.muted = note.overlay.muted
+    card.waits_for_added_lines = "on_added" in patterns and note.timing == "pre"
     card.confidence = note.confidence
     card.kind = note.kind
     card.content_type = note.content_type
@@ -22,11 +35,38 @@ def card_of(note: Note, requires: str) -> Card:
     card.timing = note.timing
     card.paths = note.paths[:5]
     card.why = _safe(_reason(note)[:2000])[:300] if note.check else ""
-    card.requires = _safe(requires)
+    card.requires = _safe(patterns.get("finish", ""))
+    card.required_edits = [_safe(glob) for glob in required_edits[:5]]
+    card.required_regexes = [compiled[1:] for compiled in compile_globs(required_edits)]
     card.bullet = card.text
     if note.evidence and note.one_liner.endswith(f": {note.evidence[0]}"):
         card.bullet = note.evidence[0]
     return card
+
+
+def _stand_in(rule: str, title: str) -> str:
+    if len(rule) <= GIST_CHARACTERS:
+        return rule
+    text = title or rule
+    return text if len(text) <= GIST_CHARACTERS else text[: GIST_CHARACTERS - 1].rstrip() + "…"
+
+
+def _is_repeated(note: Note) -> bool:
+    return note.confidence >= REPEATED or bool(note.overlay.missed or note.overlay.ignored)
+
+
+def _standing(note: Note, *, is_brought: bool) -> float:
+    """Lowest for a note that something else will bring, and next for a narrow one."""
+    if note.always:
+        return 8 + note.confidence
+    standing = note.confidence
+    if not is_brought or note.overlay.muted:
+        standing += 4
+    if _is_repeated(note) or note.content_type not in _NARROW:
+        standing += 1
+    if _is_repeated(note):
+        standing += 1
+    return standing
 
 
 def _reason(note: Note) -> str:

@@ -5,7 +5,7 @@ from typing import Any
 
 from lingxi_hooks.errors import LingxiError
 from lingxi_hooks.memory.globs import compile_globs
-from lingxi_hooks.memory.matching import matches, pieces
+from lingxi_hooks.memory.matching import matches, pieces, word_of
 from lingxi_hooks.memory.patterns import required_literals
 
 _KEYS = ("target", "forbid", "mode", "require_command", "require_edit")
@@ -18,6 +18,12 @@ class Check:
     pattern: str
     mode: str
     literals: list[str]
+
+    def prefilter(self) -> list[str]:
+        """Texts of which one stands in all that it could match, before any parsing."""
+        if self.target in ("command", "finish", "on_command"):
+            return list(dict.fromkeys(map(word_of, self.literals)))
+        return self.literals
 
 
 def compile_check(keys: dict[str, Any]) -> list[Check]:

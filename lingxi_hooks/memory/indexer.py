@@ -20,6 +20,7 @@ from lingxi_hooks.memory.resolve import resolve
 from lingxi_hooks.memory.scan import LINK, Stamps, fingerprint, scan, stamp_of
 from lingxi_hooks.memory.states import State
 from lingxi_hooks.memory.tables import differences
+from lingxi_hooks.memory.triggers import compile_triggers
 from lingxi_hooks.place import TRACKED, Place
 from lingxi_hooks.search.index import Index, Settings, Summary
 from lingxi_hooks.search.tables import RuleWriter
@@ -178,11 +179,14 @@ class _Indexer:
             note = notefile.overlaid(note, Overlay.read(self.place, note_id))
         except DamagedError as error:
             problems.append(str(error))
+        check = note.check if note.status == "active" else {}
         try:
-            checks = compile_check(note.check if note.status == "active" else {})
+            checks = compile_check(check)
         except LingxiError as error:
-            checks = []
+            check, checks = {}, []
             problems.append(f"{path}: the check of {note_id} is not applied: {error}.")
+        triggers, faults = compile_triggers(note.triggers if note.status == "active" else {})
+        problems += [f"{path}: a trigger of {note_id} is not applied: {f}." for f in faults]
 
         claim = Claim.of(note, checks, self.analyzer)
         values = (row, note_id, json.dumps(claim), bool(note.overlay.review), json.dumps(problems))
@@ -190,9 +194,9 @@ class _Indexer:
         document = vars(note) | {"overlay": note.overlay.to_json()}
         self.db.execute("INSERT INTO documents VALUES (?, ?)", (row, json.dumps(document)))
 
-        requires = next((check.pattern for check in checks if check.target == "finish"), "")
+        card = card_of(note, checks + triggers, check.get("require_edit", []))
         own = [note.one_liner, note.title, *note.when_to_load, " ".join(note.tags + note.paths)]
-        self.rules.add(row, note_id, card_of(note, requires), own, note.examples)
+        self.rules.add(row, note_id, card, own, note.examples)
         self.rules.add_globs(row, globs)
-        for check in checks:
-            self.rules.add_check(row, check.target, check.pattern, check.mode, check.literals)
+        for each in checks + triggers:
+            self.rules.add_check(row, each.target, each.pattern, each.mode, each.prefilter())

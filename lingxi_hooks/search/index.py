@@ -17,6 +17,17 @@ class Card:
     """What delivery needs of a note."""
 
     text: str
+    gist: str
+    stand_in: str
+    """For a summary, where there is no gist: the title, or the rule's first words."""
+    standing: float
+    """In a summary that cannot name all, the lowest gives way first."""
+    changed_at: float
+    is_repeated: bool
+    """The user had to say it in more than one conversation."""
+    muted: bool
+    waits_for_added_lines: bool
+    """Its paths only say where its `added` trigger applies."""
     confidence: float
     kind: str
     content_type: str
@@ -27,8 +38,16 @@ class Card:
     paths: list[str]
     why: str
     requires: str
+    required_edits: list[str]
+    required_regexes: list[tuple[str, bool]]
+    """Those globs, compiled, each with whether it includes."""
     bullet: str
     """As an instruction file would have it, where a lead-in such as "Never:" stands apart."""
+
+    @property
+    def is_checked(self) -> bool:
+        """Whether code can tell that what it asks for after an edit was done."""
+        return bool(self.requires or self.required_edits)
 
 
 class Rule(Card):
@@ -51,6 +70,7 @@ class Settings(Stored):
     threshold: float = 0
     max_notes: int = 3
     brief_bytes: int = 1200
+    start_bytes: int = 3000
     recipient: str = ""
     interval_minutes: float = 30
     second_look: bool = False
@@ -67,8 +87,11 @@ class Summary(Stored):
     size: int = 0
     to_review: int = 0
     obligations: int = 0
-    edit_checks: int = 0
-    command_checks: int = 0
+    live: int = 0
+    changed_at: float = 0
+    """When the file of a live rule last changed."""
+    targets: list[str] = []
+    """What the checks and triggers are tried on."""
 
 
 class Index:
@@ -89,12 +112,21 @@ class Index:
         except (sqlite3.Error, TypeError, ValueError):
             return None
 
+    @property
+    def changed_until(self) -> float:
+        """The time up to which it knows every change; 0 while a rebuild is under way."""
+        return 0 if self.outdated else self.summary.changed_at
+
     def live(self) -> list[Rule]:
-        """All that may be delivered. The next four give some of them."""
+        """All that may be delivered. The next five give some of them."""
         return self._rules("live")
 
     def for_every_turn(self) -> list[Rule]:
         return self._rules("live AND always")
+
+    def by_standing(self, most: int, changed_after: float = 0) -> list[Rule]:
+        condition = "live AND changed_at > ? ORDER BY standing DESC, id LIMIT ?"
+        return self._rules(condition, changed_after, most)
 
     def any_others(self, most: int) -> list[Rule]:
         return self._rules("live AND NOT always LIMIT ?", most)
@@ -116,27 +148,33 @@ class Index:
             rule.replaces = replaced[rule.id]
         return rules
 
-    def obligations(self) -> list[Rule]:
+    def obligations(self, *, live: bool = False) -> list[Rule]:
         """The rules that ask for something before the agent finishes."""
-        return self._rules("guards AND owed")
+        return self._rules("live AND owed" if live else "guards AND owed")
 
     def likely_checks(self, target: str, text: str) -> list[tuple[Rule, str, str, list[str]]]:
         """The checks that could match, each with its pattern, its mode and the literals found.
 
         Compiling a hundred patterns would take longer than the rest of the hook.
         """
-        if not text:
+        if not text or target not in self.summary.targets:
             return []
-        found: dict[int, tuple[str, str, list[str]]] = {}
+        found: dict[tuple[int, str, str], list[str]] = {}
         query = "SELECT row, pattern, mode, literal FROM checks"
         query += " WHERE target = ? AND instr(?, literal)"
         lowered = text.lower().encode(errors="replace").decode()
         for row, pattern, mode, literal in self.db.execute(query, (target, lowered)):
-            found.setdefault(row, (pattern, mode, []))[2].append(literal)
+            found.setdefault((row, pattern, mode), []).append(literal)
         if not found:
             return []
-        rules = self._rules(f"guards AND row {_LISTED}", json.dumps(list(found)))
-        return [(rule, *found[rule.row]) for rule in rules]
+        use = "live" if target.startswith("on_") else "guards"
+        rows = json.dumps([row for row, _, _ in found])
+        rules = {rule.row: rule for rule in self._rules(f"{use} AND row {_LISTED}", rows)}
+        return [
+            (rules[row], pattern, mode, literals)
+            for (row, pattern, mode), literals in found.items()
+            if row in rules
+        ]
 
     def search(self, terms: "Iterable[str]", limit: int, *, live: bool = True) -> list[int]:
         """The rows that share most with the terms, by BM25."""

@@ -13,7 +13,9 @@ _SMALL = 2000
 # A rule that may be delivered has a positive row in `search`, any other a negative one.
 _SCHEMA = """
 CREATE TABLE summary(json);
-CREATE TABLE rules(row INTEGER PRIMARY KEY, id, card, always, owed, live, guards);
+CREATE TABLE rules(
+  row INTEGER PRIMARY KEY, id, always, owed, standing, changed_at, live, guards, card
+);
 CREATE INDEX rules_by_id ON rules(id);
 CREATE INDEX rules_for_every_turn ON rules(always) WHERE always;
 CREATE TABLE replacements(old PRIMARY KEY, new) WITHOUT ROWID;
@@ -44,9 +46,10 @@ class RuleWriter:
 
     def add(self, row: int, note_id: str, card: Card, own: list[str], examples: list[str]) -> None:
         """A rule, found by its own lines and its examples. It is not in use until `set_use`."""
-        is_owed = bool(card.requires) or card.timing != "pre"
-        values = (row, note_id, json.dumps(vars(card)), card.always, is_owed)
-        self._db.execute("INSERT INTO rules VALUES (?, ?, ?, ?, ?, 0, 0)", values)
+        is_owed = card.is_checked or card.timing != "pre"
+        values = (row, note_id, card.always, is_owed, card.standing, card.changed_at)
+        query = "INSERT INTO rules VALUES (?, ?, ?, ?, ?, ?, 0, 0, ?)"
+        self._db.execute(query, (*values, json.dumps(vars(card))))
         columns = [self._searchable(own), self._searchable(examples)]
         self._db.execute(
             "INSERT INTO search(rowid, own, examples) VALUES (?, ?, ?)", (-row, *columns)
@@ -86,8 +89,11 @@ class RuleWriter:
         self._db.executemany("INSERT INTO replacements VALUES (?, ?)", replaced.items())
         summary.size = self._count("rules")
         summary.obligations = self._count("rules WHERE guards AND owed")
-        summary.edit_checks = self._count("checks WHERE target = 'edit'")
-        summary.command_checks = self._count("checks WHERE target = 'command'")
+        summary.live, summary.changed_at = self._db.execute(
+            "SELECT count(*), coalesce(max(changed_at), 0) FROM rules WHERE live"
+        ).fetchone()
+        targets = self._db.execute("SELECT DISTINCT target FROM checks ORDER BY target")
+        summary.targets = [target for (target,) in targets]
         # In one piece, the table is searched twice as fast. A large one is not redone for a trifle.
         if summary.size <= max(_SMALL, 10 * self._added):
             self._db.execute("INSERT INTO search(search) VALUES ('optimize')")

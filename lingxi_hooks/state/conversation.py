@@ -6,11 +6,10 @@ import time
 from lingxi_hooks.place import Place, digest
 from lingxi_hooks.state.stored import SET_ASIDE, HookFile
 
-LONG_STRETCH = 150
-"""After this many turns of work, a note is too far back to count as known."""
 _CURRENT_TURNS = 5
 _MOST_AGENTS = 50
 _ECHO_SECONDS = 15
+_MOST_HELD_CALLS = 50
 
 
 class ConversationRecord(HookFile):
@@ -32,10 +31,28 @@ class ConversationRecord(HookFile):
     given: dict[str, dict[str, tuple[str, int]]] = {}
     """By agent and note: a digest of the wording, and the turn. The main agent's name is empty."""
     first_given: dict[str, float] = {}
+    named: dict[str, str] = {}
+    """The notes in the main agent's summary, each with a digest of its wording."""
+    summarized_until: float = 0
+    """When the notes had last changed, as that summary knew them."""
+    held: dict[str, dict[str, int]] = {}
+    """By agent and note: the turn in which it last held a call."""
+    held_calls: list[str] = []
+    """Digests of the calls that were held and have not been tried again."""
 
     waived: list[str] = []
     owed: list[str] = []
+    """The notes that ask for a command, or for something that code cannot check."""
+    owed_edits: list[str] = []
+    made_edits: list[str] = []
+    """The notes that ask for an edit elsewhere, and those whose files have had one."""
     reminded: list[str] = []
+    """Those that the agent has been told are owed."""
+
+    @property
+    def owes(self) -> bool:
+        """Whether there is anything to settle."""
+        return not {*self.owed, *self.owed_edits} <= set(self.reminded) or bool(self.made_edits)
 
     @classmethod
     def location(cls, place: Place, key: str = "") -> str:
@@ -66,9 +83,8 @@ class ConversationRecord(HookFile):
         """The request before this one, whether or not this one has been recorded yet."""
         return next((text for text in reversed(self.requests) if text != request), "")
 
-    def next_turn(self, request: str, called_for: list[str]) -> None:
+    def add_request(self, request: str, called_for: list[str]) -> None:
         self.requests = [self.before(request), request]
-        self.turn += 1
         self.mark_current(called_for)
 
     def mark_current(self, notes: list[str]) -> None:
@@ -85,18 +101,43 @@ class ConversationRecord(HookFile):
     def is_waived(self, note_id: str) -> bool:
         return note_id.upper() in self.waived
 
-    def knows(self, agent: str, note_id: str, rule: str) -> bool:
-        """Whether the agent was given the rule, in these words and not too long ago."""
+    def turns_since(self, agent: str, note_id: str, rule: str) -> int | None:
+        """Since the agent was given the rule in these words; None if it never was."""
         wording, turn = self.given.get(agent, {}).get(note_id, ("", 0))
-        return wording == digest(rule) and self.turn - turn < LONG_STRETCH
+        return self.turn - turn if wording == digest(rule) else None
 
     def give(self, agent: str, note_id: str, rule: str, instead_of: str = "") -> None:
         self.first_given.setdefault(note_id, time.time())
         self.given.setdefault(agent, {})[note_id] = (digest(rule), self.turn)
         self.given[agent].pop(instead_of, None)
+        if not agent:
+            self.named.pop(instead_of, None)
         if len(self.given) > _MOST_AGENTS:
             oldest_subagent = next(name for name in self.given if name)
-            del self.given[oldest_subagent]
+            self.drop_context(oldest_subagent)
+
+    def name(self, note_id: str, rule: str) -> None:
+        self.named[note_id] = digest(rule)
+
+    def was_named(self, note_id: str, rule: str) -> bool:
+        return self.named.get(note_id) == digest(rule)
+
+    def hold(self, agent: str, call: str, note_ids: list[str]) -> None:
+        self.held_calls = [*self.held_calls, call][-_MOST_HELD_CALLS:]
+        self.held.setdefault(agent, {}).update(dict.fromkeys(note_ids, self.turn))
+
+    def turns_since_held(self, agent: str, note_id: str) -> int | None:
+        turn = self.held.get(agent, {}).get(note_id)
+        return None if turn is None else self.turn - turn
+
+    def is_tried_again(self, call: str) -> bool:
+        """Whether this call was held. It is then no longer on record."""
+        was_held = call in self.held_calls
+        self.held_calls = [other for other in self.held_calls if other != call]
+        return was_held
 
     def drop_context(self, agent: str) -> None:
         self.given.pop(agent, None)
+        self.held.pop(agent, None)
+        if not agent:
+            self.named, self.summarized_until = {}, 0

@@ -209,13 +209,21 @@ class HookFile(StateFile):
         self._opened: tuple[Place, str, Flock | None, dict[str, Any]]
         return self
 
-    def __exit__(self, *exception: object) -> None:
-        place, key, lock, before = self._opened
-        try:
-            if self.to_json() != before:
+    def try_to_save(self) -> bool:
+        """Whether what it holds now is in its file."""
+        place, key, lock, saved = self._opened
+        if (now := self.to_json()) != saved:
+            try:
                 self.save(place, key)
-        except OSError:
-            pass
+            except OSError:
+                return False
+            self._opened = place, key, lock, now
+        return True
+
+    def __exit__(self, *exception: object) -> None:
+        lock = self._opened[2]
+        try:
+            self.try_to_save()
         finally:
             if lock:
                 lock.__exit__()

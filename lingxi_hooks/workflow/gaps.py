@@ -5,8 +5,8 @@ from typing import Literal
 
 from pydantic import BaseModel
 
+from lingxi_hooks.memory.taskfile import TaskText
 from lingxi_hooks.search.terms import words
-from lingxi_hooks.workflow.taskfile import TaskText
 
 Severity = Literal["high", "medium", "low"]
 

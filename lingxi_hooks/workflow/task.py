@@ -10,14 +10,14 @@ from lingxi_hooks.files import read_text, write_text
 from lingxi_hooks.hosts import HOSTS
 from lingxi_hooks.learn import agents
 from lingxi_hooks.locks import locked
+from lingxi_hooks.memory import taskfile
 from lingxi_hooks.memory.payload import Line, Lines, Payload, Required, explain
 from lingxi_hooks.memory.store import Store
+from lingxi_hooks.memory.taskfile import TaskText
 from lingxi_hooks.search import intents, rank
 from lingxi_hooks.secrets import scrub, scrub_all
 from lingxi_hooks.text import slug
-from lingxi_hooks.workflow import taskfile
 from lingxi_hooks.workflow.gaps import gaps
-from lingxi_hooks.workflow.taskfile import TaskText
 
 
 class Use(BaseModel):

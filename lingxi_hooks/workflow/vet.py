@@ -10,13 +10,13 @@ from pydantic import BaseModel, ValidationError
 
 from lingxi_hooks.errors import LingxiError
 from lingxi_hooks.hosts import HOSTS
+from lingxi_hooks.memory import taskfile
 from lingxi_hooks.memory.payload import Required, explain
 from lingxi_hooks.memory.store import Store
+from lingxi_hooks.memory.taskfile import TaskText
 from lingxi_hooks.search import intents, rank
 from lingxi_hooks.secrets import scrub_all
-from lingxi_hooks.workflow import taskfile
 from lingxi_hooks.workflow.gaps import Gap, Severity, gaps
-from lingxi_hooks.workflow.taskfile import TaskText
 
 _MOST_NOTES = 12
 

@@ -1,0 +1,48 @@
+"""What an agent is told when an edit or a command breaks a note's check."""
+
+from __future__ import annotations
+
+from lingxi_hooks.redact import redact
+from lingxi_hooks.state.usage import count_guard_hits
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from lingxi_hooks.deliver.checks import Hit
+    from lingxi_hooks.deliver.moment import Moment
+    from lingxi_hooks.state.conversation import ConversationRecord
+
+_MOST_TOLD = 5
+_BLOCKED = "This breaks a rule of the repository:"
+_WARNED = "That goes against a rule of the repository. Correct it, or tell the user why not:"
+
+
+def judge(moment: Moment, record: ConversationRecord, hits: list[Hit]) -> tuple[str, bool]:
+    """The message for the hits that bind this agent, and whether the call is blocked."""
+    first: dict[str, Hit] = {}
+    for hit in hits:
+        if moment.binds(record, hit.rule) and (hit.blocks or not hit.rule.muted):
+            first.setdefault(hit.rule.id, hit)
+    if not first:
+        return "", False
+    count_guard_hits(moment.place, list(first))
+    given = []
+    for hit in first.values():
+        record.give(moment.event.agent, hit.rule.id, hit.rule.text)
+        effect = "blocked" if hit.blocks else "warned of"
+        given.append((hit.rule, f"its check {effect} {hit.path or 'a command'}"))
+    moment.log(given)
+    if blocking := [hit for hit in first.values() if hit.blocks]:
+        advice = "Follow the rule and try again. Only the user can lift it, by typing: waive"
+        return f"{_told(_BLOCKED, blocking)}\n{advice} {blocking[0].rule.id}", True
+    return _told(_WARNED, list(first.values())), False
+
+
+def _told(heading: str, hits: list[Hit]) -> str:
+    lines = [heading]
+    for hit in hits[:_MOST_TOLD]:
+        lines.append(f"- {hit.rule.text[:500]} ({hit.rule.id})")
+        if hit.rule.why:
+            lines.append(f"  Why: {hit.rule.why}")
+        found = redact(hit.text[:1000]).strip()[:160]
+        lines.append(f"  In {hit.path[-100:] or 'the command'}: {found}")
+    return "\n".join(lines)

@@ -1,0 +1,107 @@
+"""What is owed after an edit is said before the work is handed over, and only if it is undone."""
+
+import pytest
+
+from tests.support.agent import Agent, denial_of
+from tests.support.looks import remember
+
+RUN = "Run the tests after changing the source."
+ADD = "Every change to the source ships with a test."
+
+
+@pytest.fixture
+def runner(world):
+    remember(world, RUN, "--path", "src/**", "--require-command", r"^pytest\b")
+    return Agent(world)
+
+
+@pytest.fixture
+def tester(world):
+    remember(world, ADD, "--path", "*.py", "--require-edit", "tests/**")
+    return Agent(world)
+
+
+@pytest.mark.parametrize(
+    "command", ["git add . && git commit -m x", "git -C . push", "gh pr create", "git push; pytest"]
+)
+def test_it_is_said_once_before_the_work_is_handed_over(runner, command):
+    assert not runner.is_held(command)
+    runner.writes("src/a.py")
+    assert RUN in runner.is_held(command)
+    assert not runner.is_held(command)
+    assert not runner.stops()
+
+
+def test_a_pull_request_through_a_tool_hands_it_over_too(runner):
+    runner.writes("src/a.py")
+    assert RUN in denial_of(runner.tries("mcp__github__create_pull_request", {}))
+
+
+@pytest.mark.parametrize(
+    "command", ["pytest -q && git commit -m x", "git log --grep commit", "echo git push"]
+)
+def test_these_calls_are_not_held(runner, command):
+    runner.writes("src/a.py")
+    assert not runner.is_held(command)
+
+
+def test_nothing_is_said_when_the_command_has_passed(runner):
+    runner.writes("src/a.py")
+    runner.ran("pytest -q")
+    assert not runner.is_held("git commit")
+    assert not runner.stops()
+
+
+def test_a_command_that_failed_is_still_owed(runner):
+    runner.writes("src/a.py")
+    runner.failed("pytest")
+    assert RUN in runner.is_held("git commit")
+    runner.failed("pytest")
+    assert RUN in runner.stops()
+    runner.failed("pytest")
+    assert not runner.stops(again=True)
+
+
+def test_a_command_that_ran_before_the_last_edit_is_still_owed(runner):
+    runner.writes("src/a.py")
+    runner.ran("pytest")
+    runner.writes("src/b.py")
+    assert RUN in runner.stops()
+    assert not runner.stops()
+
+
+def test_a_required_edit_is_owed_until_it_is_made(tester):
+    tester.writes("README.md")
+    assert not tester.stops()
+    tester.writes("src/a.py")
+    assert "Nothing under tests/** was edited" in tester.is_held("git commit")
+    tester.writes("tests/test_a.py")
+    assert not tester.stops()
+    tester.writes("src/b.py")
+    assert ADD in tester.stops()
+
+
+def test_the_test_may_come_first_even_by_a_turn(tester):
+    tester.writes("tests/test_a.py")
+    assert not tester.stops()
+    tester.hears()
+    tester.writes("src/a.py")
+    assert not tester.stops()
+
+
+def test_an_edit_foretells_what_will_be_owed(world):
+    world.note("MEM-1", "Update the changelog.", timing="post")
+    agent = Agent(world)
+    assert not agent.reads("a.py")
+    assert "Before you finish: Update the changelog." in agent.writes("a.py")
+    assert not agent.stops()
+
+
+def test_a_required_edit_may_be_typed_as_one_glob(world):
+    world.note("MEM-1", ADD, paths="src/**", check={"require-edit": "tests/**, *_test.go"})
+    agent = Agent(world)
+    agent.writes("src/a.go")
+    agent.writes("src/a_test.go")
+    assert not agent.stops()
+    agent.writes("src/b.go")
+    assert ADD in agent.stops()
