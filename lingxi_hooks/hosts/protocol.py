@@ -82,6 +82,14 @@ class Event:
             return actions.file_action(self.cwd, self.tool, self.tool_input)
         return actions.Action(self.cwd)
 
+    @property
+    def failure(self) -> str | None:
+        """The output of a finished shell command that the host says has failed. It may be empty."""
+        if self.name != "PostToolUseFailure" or self.tool != "Bash":
+            return None
+        error = self.text("error")
+        return error.partition("\n")[2] if error.startswith("Exit code ") else error
+
     def answers(self) -> list[str]:
         """The user's answers to the agent's questions, if this event brings any."""
         return []
@@ -130,11 +138,12 @@ class Host:
     private_instruction_files: tuple[str, ...] = ()
     """Those of them that are not the team's to read."""
     rules_folder = ""
-    """A folder under the root, all of whose Markdown files it loads."""
-    instruction_characters: int | None = None
-    """How much of an instruction file it reads."""
-    follows_imports = False
-    """Whether `@path` in an instruction file loads that file too."""
+    """A folder under the root, whose Markdown files hold instructions too."""
+
+    def instructions(self, place: Place, cwd: str) -> list[str]:
+        """The repository's texts that it is sure to load when it starts in `cwd`."""
+        texts: list[str] = self._module("instructions").texts(place, cwd)
+        return texts
 
     def memory_folder(self, place: Place) -> str:
         """Where it keeps an auto memory of the repository that can be imported, if anywhere."""

@@ -42,7 +42,6 @@ class Claude(Host):
     instruction_files = ("CLAUDE.md", "CLAUDE.local.md", ".claude/CLAUDE.md")
     private_instruction_files = ("CLAUDE.local.md",)
     rules_folder = ".claude/rules"
-    follows_imports = True
 
     def memory_folder(self, place: Place) -> str:
         return os.path.join(home(), "projects", folder_name(place.main_root), "memory")

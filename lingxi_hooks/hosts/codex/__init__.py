@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import json
 import os
+from functools import cached_property
 
 from lingxi_hooks.hosts.protocol import Event, Host
 
@@ -26,6 +27,16 @@ def answers_in(prompt: str) -> list[tuple[str, str]]:
 
 
 class CodexEvent(Event):
+    @cached_property
+    def failure(self) -> str | None:
+        """The payload is the same whatever the exit status; only the rollout has that."""
+        if self.name != "PostToolUse" or self.tool != "Bash":
+            return None
+        from lingxi_hooks.hosts.codex.outcome import has_failed
+
+        output = self.text("tool_response")
+        return output if has_failed(self.transcript, self.text("tool_use_id")) else None
+
     @property
     def is_internal(self) -> bool:
         """Its memory agent fires the repository's hooks too."""
@@ -51,7 +62,6 @@ class Codex(Host):
     backend = "codex"
 
     instruction_files = ("AGENTS.md",)
-    instruction_characters = 32 * 1024
 
 
 HOST = Codex()
