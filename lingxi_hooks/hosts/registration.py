@@ -1,8 +1,10 @@
 """Telling a host about us, and taking that back."""
 
+import re
 from abc import ABC, abstractmethod
 from collections.abc import Callable
 from contextlib import suppress
+from fnmatch import fnmatchcase
 from pathlib import Path
 
 from lingxi_hooks.errors import LingxiError
@@ -12,36 +14,72 @@ from lingxi_hooks.hosts.launcher import hook_command
 from lingxi_hooks.hosts.settings import Settings, edited
 from lingxi_hooks.place import Place
 
+_EDITS = ("Edit", "MultiEdit", "Write", "NotebookEdit", "apply_patch")
+_TOOLS = (
+    *("Bash", "Read", *_EDITS),
+    *("WebFetch", "WebSearch", "ExitPlanMode", "Skill"),
+    # Codex joins a tool's namespace to its name without a separator.
+    *("Task", "Agent", "spawn_agent", "collaborationspawn_agent"),
+)
+_MCP = "mcp__"
+
 # The plugin registers one table with all hosts, so it names the tools of all. Codex's approval
 # covers each definition and its position: a change here makes every user approve again.
-_MATCHERS = {
-    "SessionStart": "",
-    "UserPromptSubmit": "",
-    "SubagentStart": "",
-    "PreToolUse": "Bash|Read|Edit|MultiEdit|Write|NotebookEdit|apply_patch",
+# By event: the handler's name, and its matcher. A plain list of names is compared exactly, but a
+# regular expression is searched for, so without anchors `Write` would take in `TodoWrite`.
+_EVENTS = {
+    "SessionStart": ("summarise the rules", ""),
+    "UserPromptSubmit": ("recall rules for the prompt", ""),
+    "SubagentStart": ("summarise the rules for a subagent", ""),
+    "PreToolUse": ("check a tool call", f"^({'|'.join(_TOOLS)}|{_MCP}.*)$"),
     "PostToolUse": (
-        "Bash|Edit|MultiEdit|Write|NotebookEdit|apply_patch|AskUserQuestion|request_user_input"
+        "note what a tool did",
+        "|".join(("Bash", *_EDITS, "AskUserQuestion", "request_user_input")),
     ),
-    "PostToolUseFailure": "Bash",  # Codex ignores it
-    "Stop": "",
-    "SessionEnd": "",
+    "PostToolUseFailure": ("recall rules for an error", "Bash"),  # Codex ignores it
+    "Stop": ("check what is still owed", ""),
+    "SessionEnd": ("queue the conversation for learning", ""),
 }
 
 
-def hooks(command: Callable[..., str]) -> dict[str, list[Settings]]:
+def hooks(command: Callable[..., str], *, named: bool = True) -> dict[str, list[Settings]]:
     """Our hook groups per event."""
     groups = {}
-    for event, matcher in _MATCHERS.items():
-        timeout = 3 if event == "SessionEnd" else 10
-        handlers = [{"type": "command", "command": command(), "timeout": timeout}]
+    for event, (name, matcher) in _EVENTS.items():
+        handlers = [_handler(name, command(), 3 if event == "SessionEnd" else 10)]
         if event == "UserPromptSubmit":  # it ends at once unless the user has switched it on
             handlers.append(
-                {"type": "command", "command": command("second-look"), "timeout": 45, "async": True}
+                _handler("take a second look", command("second-look"), 45) | {"async": True}
             )
+        if not named:
+            for handler in handlers:
+                del handler["statusMessage"]
         group: Settings = {"matcher": matcher} if matcher else {}
         group["hooks"] = handlers
         groups[event] = [group]
     return groups
+
+
+def _handler(name: str, command: str, timeout: int) -> Settings:
+    """Codex has no key for a name: its review dialog shows the status message."""
+    return {
+        "type": "command",
+        "command": command,
+        "timeout": timeout,
+        "statusMessage": f"lingxi: {name}",
+    }
+
+
+def sees_tool(glob: str) -> bool:
+    """Whether the glob, read by `fnmatchcase`, can match a tool that PreToolUse fires for."""
+    if any(fnmatchcase(tool, glob) for tool in _TOOLS):
+        return True
+    # Anything may follow the prefix, so it is enough that a beginning of the glob matches it.
+    parts = re.findall(r"\[!?+.[^]]*\]|.", glob)
+    return any(
+        fnmatchcase(_MCP, "".join(parts[:end])) and (end < len(parts) or parts[-1] == "*")
+        for end in range(1, len(parts) + 1)
+    )
 
 
 class Registration(ABC):

@@ -92,3 +92,30 @@ def test_an_inherited_key_is_named_as_the_payer(world):
         "overrides a Claude subscription"
         in world.cli("status", env={"ANTHROPIC_API_KEY": "dummy"}).out
     )
+
+
+def test_an_earlier_registration_is_replaced_where_it_stands(world):
+    old = '"${LINGXI_HOME:-$HOME/.lingxi}/bin/lingxi-hook" 2>/dev/null || true'
+    theirs = {"hooks": [{"type": "command", "command": "true"}]}
+    ours = {"matcher": "Bash|Read", "hooks": [{"type": "command", "command": old}]}
+    settings = json.dumps({"hooks": {"PreToolUse": [theirs, ours, theirs]}})
+    paths = [
+        world.file(name, settings) for name in (".codex/hooks.json", ".claude/settings.local.json")
+    ]
+
+    world.cli("install")
+
+    for path in paths:
+        before, replaced, after = json.loads(path.read_text())["hooks"]["PreToolUse"]
+        assert (before, after) == (theirs, theirs)
+        assert "mcp__" in replaced["matcher"]
+
+
+def test_each_hook_has_its_own_name_where_a_dialog_shows_it(world):
+    world.cli("install")
+    events = json.loads((world.repo / ".codex/hooks.json").read_text())["hooks"]
+    names = [hook["statusMessage"] for (group,) in events.values() for hook in group["hooks"]]
+
+    assert len(set(names)) == len(names)
+    assert all(name.startswith("lingxi: ") for name in names)
+    assert "statusMessage" not in (world.repo / ".claude/settings.local.json").read_text()

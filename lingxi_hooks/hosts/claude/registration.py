@@ -40,7 +40,8 @@ class ClaudeRegistration(Registration):
         )
 
     def _set_hooks_and_permissions(self, settings: Settings, *, wanted: bool) -> None:
-        set_hooks(settings, hooks(self.command) if wanted else {})
+        # It has no dialog that needs the names, and would flash them in its spinner.
+        set_hooks(settings, hooks(self.command, named=False) if wanted else {})
         permissions = settings.get("permissions", {})
         set_members(permissions, "allow", _ALLOWED, wanted=wanted)
         put(settings, "permissions", permissions)
