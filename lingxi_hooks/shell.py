@@ -46,6 +46,7 @@ _SUBCOMMANDS = {
     "docker": ("cHl", "config context host log-level"),
     "kubectl": ("ns", "cluster context kubeconfig namespace server user"),
 }
+_SEPARATORS = frozenset(" \t\n;&|<>")
 _SHELLS = ("bash", "sh", "zsh", "dash", "ksh", "ash")
 # The grammar takes these for words after `time`, and in text that it cannot parse.
 _KEYWORDS = ("!", "{", "}", "if", "then", "elif", "else", "fi", "while", "until", "do", "done")
@@ -343,7 +344,17 @@ def _spelled(words: list[str], starts: list[int], written: list[str]) -> Command
     own = plain[0]
     if own[0] in _SUBCOMMANDS:
         plain.append([own[0], *own[_after_options(own, 1, *_SUBCOMMANDS[own[0]]) :]])
-    return Command(own, list(dict.fromkeys([*written, *map(" ".join, plain)])))
+    joined = [" ".join(map(_as_one_word, each)) for each in plain]
+    return Command(own, list(dict.fromkeys(written + joined)))
+
+
+def _as_one_word(word: str) -> str:
+    """Quoted only where it must be, so that a commit message does not read as options."""
+    if word and _SEPARATORS.isdisjoint(word):
+        return word
+    if '"' in word and "'" not in word:
+        return f"'{word}'"
+    return '"' + word.replace('"', '\\"') + '"'
 
 
 def _script(words: list[str], stdin: str) -> str:

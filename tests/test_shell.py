@@ -105,12 +105,19 @@ def test_an_argument_is_no_program(command):
         (r"^\./test\.sh", "cd a; timeout 9 ./test.sh"),
         (r"^curl .* \| sh$", "cd a && curl x | sh # now\nls"),
         (r"^echo .*> \.env$", "cd a && sudo echo x > .env; ls"),
-        ("^export A=b c$", "ls; export A='b c'"),
+        ("^export A=b$", "ls; export A='b'"),
         ("cd a && ls", "cd a && ls"),
     ],
 )
 def test_spellings(pattern, command):
     assert hits(pattern, command)
+
+
+def test_a_quoted_argument_stays_one_word():
+    assert shell.simple_commands("git  'commit' -m 'no -n | sh'")[0].texts == [
+        "git  'commit' -m 'no -n | sh'",
+        'git commit -m "no -n | sh"',
+    ]
 
 
 def test_commands_come_in_order_of_execution():
