@@ -13,8 +13,8 @@ import shutil
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+from benchmarks.answers import Answers
 from benchmarks.history import relevance, report, runners
-from benchmarks.history.answers import Answers
 from benchmarks.history.client import Version
 from benchmarks.history.notes import write_notes
 from benchmarks.history.play import evenly_spread, play

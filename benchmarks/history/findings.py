@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from pydantic import BaseModel
 
-from benchmarks.history.answers import UnansweredError
+from benchmarks.answers import UnansweredError
 from benchmarks.history.source import History, Lesson
 from lingxi_hooks.hosts.conversation import Turn
 from lingxi_hooks.learn import extract

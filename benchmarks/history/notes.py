@@ -7,8 +7,8 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
+from benchmarks.answers import Answers, UnansweredError
 from benchmarks.common import scratch_world
-from benchmarks.history.answers import Answers, UnansweredError
 from benchmarks.history.findings import findings
 from benchmarks.history.source import History, Lesson
 from lingxi_hooks.learn.adjudicate import adjudicate

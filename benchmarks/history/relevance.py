@@ -7,8 +7,8 @@ from typing import Literal
 
 from pydantic import BaseModel
 
+from benchmarks.answers import Answers
 from benchmarks.common import table
-from benchmarks.history.answers import Answers
 from benchmarks.history.play import Played
 from benchmarks.history.report import Rows, share
 from lingxi_hooks.hosts.conversation import clip

@@ -21,7 +21,13 @@ def compile_trigger(kind: str, pattern: str) -> Check:
         return Check(f"on_{kind}", pattern, "remind", required_literals(pattern))
     if not _TOOL_GLOB.fullmatch(pattern) or not pattern.strip("*?"):
         raise LingxiError("`tool` takes a glob on a tool's name, such as `mcp__linear__*`")
-    return Check("on_tool", "^" + fnmatch.translate(pattern), "remind", [""])
+    from lingxi_hooks.hosts.registration import sees_tool
+
+    if not sees_tool(pattern):
+        raise LingxiError(f"no hook sees a tool `{pattern}`; an MCP tool is `mcp__server__name`")
+    # Codex writes a server's hyphens as underscores.
+    regex = fnmatch.translate(re.sub(r"-(?![^[]*\])", "[-_]", pattern))
+    return Check("on_tool", f"^{regex}", "remind", [""])
 
 
 def compile_triggers(triggers: dict[str, list[str]]) -> tuple[list[Check], list[str]]:

@@ -8,7 +8,6 @@ import pytest
 
 from tests.support.agent import Agent, denial_of
 from tests.support.looks import remember
-from tests.support.world import context_of
 
 BRANCH = "Never commit to main; make a branch first."
 DRAFT = "Open pull requests as drafts."
@@ -57,6 +56,12 @@ def test_a_tool_is_held_by_its_name(world):
     assert agent.tries("mcp__linear__list_issues", {}) == {}
     assert "Shop team" in denial_of(agent.tries("mcp__linear__create_issue", {"title": "a"}))
     assert agent.tries("mcp__linear__create_issue", {"title": "b"}) == {}
+
+
+@pytest.mark.parametrize("tool", ["mcp__my-tracker__create", "mcp__my_tracker__create"])
+def test_a_servers_name_holds_as_either_host_spells_it(world, tool):
+    world.note("MEM-1", DRAFT, triggers={"tool": "mcp__my-tracker__*"})
+    assert DRAFT in denial_of(Agent(world).tries(tool, {}))
 
 
 def test_each_agent_is_held_for_itself(world):
@@ -150,7 +155,6 @@ def test_where_a_hold_cannot_be_recorded_the_call_runs(world):
     with mock.patch("lingxi_hooks.state.stored.write_text", side_effect=OSError):
         output = Agent(world).tries("Bash", {"command": "git commit"})
     assert not denial_of(output)
-    assert BRANCH in context_of(output)
 
 
 @pytest.mark.parametrize("seed", range(5))

@@ -39,7 +39,9 @@ class Agent:
 
     def failed(self, command, output=""):
         error = f"Exit code 1\n{output}"
-        return context_of(self._tool("PostToolUseFailure", "Bash", {"command": command}, error=error))
+        return context_of(
+            self._tool("PostToolUseFailure", "Bash", {"command": command}, error=error)
+        )
 
     def reads(self, path):
         return context_of(self.tries("Read", {"file_path": path}))
