@@ -12,6 +12,8 @@ if TYPE_CHECKING:
     from lingxi_hooks.deliver.moment import Moment, Offer
     from lingxi_hooks.state.conversation import ConversationRecord
 
+_REST = 20
+"""Turns before a rule holds a call again. Until then its trigger only reminds."""
 _HEADING = "Held once, so that you see this first:"
 _WAY_ON = "This call has not run. It will if you make it again."
 
@@ -45,4 +47,4 @@ def _is_to_hold(moment: Moment, record: ConversationRecord, offer: Offer) -> boo
     if rule.muted or not moment.binds(record, rule):
         return False
     turns = record.turns_since_held(moment.event.agent, rule.id)
-    return turns is None or turns >= brief.rest(rule)
+    return turns is None or turns >= _REST

@@ -34,7 +34,7 @@ def note_edits(moment: Moment, record: ConversationRecord, action: Action) -> No
                 continue
             if rule.required_edits and not is_required:
                 record.owed_edits = _with(record.owed_edits, rule.id)
-            if rule.requires or not rule.required_edits:
+            if rule.requires or not (rule.is_checked or rule.holds):
                 record.owed = _with(record.owed, rule.id)
             if rule.is_checked:
                 record.reminded = [name for name in record.reminded if name != rule.id]
@@ -61,7 +61,7 @@ def may_hand_over(tool: str, command: str) -> bool:
 def before_handing_over(moment: Moment, record: ConversationRecord, command: str) -> list[str]:
     """The lines for what is undone, if this call hands the work over."""
     if moment.event.tool.endswith(_HANDS_OVER_TOOLS):
-        return undone(moment, record)
+        return undone(moment, record, is_the_end=False)
     from lingxi_hooks.deliver.checks import Checker
     from lingxi_hooks.shell import simple_commands
 
@@ -69,15 +69,23 @@ def before_handing_over(moment: Moment, record: ConversationRecord, command: str
     for simple in simple_commands(command):
         if any(f"{text} ".startswith(f"{act} ") for text in simple.texts for act in _HANDS_OVER):
             hits = Checker(moment.place, moment.index).on_pieces(command, earlier, "finish")
-            return undone(moment, record, about_to_run={hit.rule.id for hit in hits})
+            about_to_run = {hit.rule.id for hit in hits}
+            return undone(moment, record, is_the_end=False, about_to_run=about_to_run)
         earlier += simple.texts
     return []
 
 
 def undone(
-    moment: Moment, record: ConversationRecord, about_to_run: set[str] | None = None
+    moment: Moment,
+    record: ConversationRecord,
+    *,
+    is_the_end: bool,
+    about_to_run: set[str] | None = None,
 ) -> list[str]:
-    """The lines for what is owed and has not been mentioned since the last edit."""
+    """The lines for what is owed and has not been mentioned since the last edit.
+
+    What code cannot check may have been done, so it holds no call and waits for the end.
+    """
     from lingxi_hooks.state.usage import count_guard_hits
 
     commands = set(record.owed) - (about_to_run or set())
@@ -86,8 +94,9 @@ def undone(
     record.made_edits = [name for name in record.made_edits if name not in record.owed_edits]
     record.owed_edits = sorted(edits)
     due = (commands | edits) - set(record.reminded)
-    record.reminded += sorted(due)
     rules = [rule for rule in moment.index.obligations() if rule.id in due] if due else []
+    rules = [rule for rule in rules if rule.is_checked or is_the_end]
+    record.reminded += sorted(due) if is_the_end else [rule.id for rule in rules]
     rules = [rule for rule in rules if moment.binds(record, rule) and not rule.muted]
     lines = []
     for rule in rules:

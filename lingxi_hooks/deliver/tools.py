@@ -77,7 +77,7 @@ def stop(moment: Moment) -> dict[str, Any]:
     from lingxi_hooks.deliver import brief, obligations
 
     with moment.record() as record:
-        lines = brief.first(obligations.undone(moment, record), brief.ACT_BYTES)
+        lines = brief.first(obligations.undone(moment, record, is_the_end=True), brief.ACT_BYTES)
     return event.continuation("\n".join([obligations.HEADING, *lines])) if lines else {}
 
 

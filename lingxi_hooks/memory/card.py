@@ -25,6 +25,7 @@ def card_of(note: Note, checks: list[Check], required_edits: list[str]) -> Card:
     card.is_repeated = _is_repeated(note)
     card.standing = _standing(note, is_brought=bool(note.paths or checks or required_edits))
     card.muted = note.overlay.muted
+    card.holds = "on_command" in patterns or "on_tool" in patterns
     card.waits_for_added_lines = "on_added" in patterns and note.timing == "pre"
     card.confidence = note.confidence
     card.kind = note.kind

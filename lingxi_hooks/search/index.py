@@ -26,6 +26,8 @@ class Card:
     is_repeated: bool
     """The user had to say it in more than one conversation."""
     muted: bool
+    holds: bool
+    """It has a `command` or a `tool` trigger."""
     waits_for_added_lines: bool
     """Its paths only say where its `added` trigger applies."""
     confidence: float

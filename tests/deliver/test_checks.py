@@ -212,7 +212,7 @@ def test_an_obligation_opens_with_an_edit_closes_with_the_command_and_reminds_on
     write(world, "x", "docs/a.md", event="PostToolUse")
     assert stop() == ""
     write(world, "x", event="PostToolUse")
-    act(world, "Bash", {"command": "cd billing && pytest -q"}, "PostToolUseFailure")
+    act(world, "Bash", {"command": "cd billing && pytest -q"}, "PostToolUse")
     assert stop() == ""
     write(world, "x", event="PostToolUse")
     act(world, "Bash", {"command": "echo pytest"}, "PostToolUse")

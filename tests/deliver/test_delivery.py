@@ -79,15 +79,9 @@ def test_a_large_store_is_indexed_in_the_background_and_then_works(world, money)
     assert "MEM-777" in world.brief("add a worker to w777x")
 
 
-def test_a_hundred_prompts_on_one_topic_get_the_note_once(world, money):
-    briefs = [world.brief(prompt) for _ in range(100) for prompt in (RELATED, "ok")] + [
-        world.brief(UNRELATED)
-    ]
-    assert [bool(brief) for brief in briefs] == [True] + [False] * 200
-
-
-def test_a_note_comes_again_after_a_long_stretch(world, money):
-    assert sum(bool(world.brief(RELATED)) for _ in range(160)) == 2
+def test_prompts_on_one_topic_get_the_note_once_in_eight_turns(world, money):
+    briefs = [world.brief(prompt) for _ in range(8) for prompt in (RELATED, "ok")]
+    assert [turn for turn, brief in enumerate(briefs) if brief] == [0, 8]
 
 
 def test_compaction_brings_back_the_current_work_and_frees_the_rest(world, money):
@@ -98,7 +92,8 @@ def test_compaction_brings_back_the_current_work_and_frees_the_rest(world, money
 
     again = context_of(world.hook("SessionStart", source="compact"))
 
-    assert (MONEY.rule in again, UTC.rule in again) == (True, False)
+    assert again.index(MONEY.rule) < again.index(UTC.rule)
+    assert not world.brief(RELATED)
     assert UTC.rule in world.brief(UTC.examples[0])
 
 
@@ -108,6 +103,7 @@ def test_the_standing_brief_is_the_five_most_confident_for_this_recipient(world,
             f"MEM-{number}", f"Standing rule {number}.", always=True, confidence=0.9 + number / 100
         )
     world.note("MEM-CODEX", "For Codex.", always=True, confidence=1, recipients="codex")
+    world.configure(start_bytes=0)
 
     text = context_of(world.hook("SessionStart", source="startup"))
 

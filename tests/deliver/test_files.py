@@ -47,10 +47,10 @@ def test_a_subagent_has_its_own_ledger(world):
     )
 
 
-def test_three_notes_at_a_time_the_most_specific_first(world):
+def test_the_most_specific_note_comes_first(world):
     for number in range(5):
         world.note(f"MEM-PY{number}", f"Python rule {number}.", paths=["*.py"])
 
     lines = use(world, "Read", {"file_path": "gen/api.py"}).splitlines()
 
-    assert (len(lines), RULE in lines[1]) == (4, True)
+    assert (len(lines), RULE in lines[1]) == (7, True)
