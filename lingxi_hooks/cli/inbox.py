@@ -116,6 +116,10 @@ def _show(store: Store, item: Item) -> None:
     for old in filter(None, map(store.notes.get, note.supersedes)):
         if old.active or old.id == note.supersedes[0]:
             say(f"  Replaces: {old.one_liner}")
+    if note.gist:
+        say(f"  Gist:     {note.gist}")
+    for kind, patterns in note.triggers.items():
+        say(*(f"  Trigger:  {kind}: {pattern}" for pattern in patterns))
     if note.check:
         check = ", ".join(f"{key}: {value}" for key, value in note.check.items())
         if (today := matches_today(store.place, note)) is not None:

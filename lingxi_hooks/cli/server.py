@@ -85,7 +85,9 @@ def _recipients(named: str | None, ctx: Context[Any, Any]) -> tuple[str, ...]:
 async def write(payloads: list[dict[str, Any]]) -> Any:
     """Store rules in the repository's memory. Each payload needs scene, choice, one_liner and
     source ("remember"), and should have evidence (the user's exact words; without them it waits in
-    the inbox) and about 14 examples (requests where the rule applies). The reply lists near
+    the inbox), a gist (the rule in 70 characters), about 14 examples (requests where the rule
+    applies) and, if one act calls for the rule, triggers (command, tool, added, error). The
+    reply lists near
     neighbours: to merge with or supersede one, send the payload again with action and target."""
     return agents.write(_store(), validate(payloads), by_agent=True)
 

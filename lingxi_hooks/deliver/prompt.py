@@ -38,7 +38,8 @@ def submit(moment: Moment) -> dict[str, Any]:
         offers = (offers + _for_every_turn(moment, record))[: index.settings.max_notes]
         shown = (_kept(request)[:120] or "(a paste)") if request else ""
         lines = moment.deliver(record, offers, index.settings.brief_bytes, shown)
-        return event.reply(brief.framed(lines + _of_tasks(moment, record) + _news(moment, record)))
+        lines += _of_tasks(moment, record) + _learned(moment, record)
+        return event.reply(brief.framed(lines))
 
 
 def _likely(moment: Moment, record: ConversationRecord, request: str) -> list[Offer]:
@@ -59,12 +60,12 @@ def _of_tasks(moment: Moment, record: ConversationRecord) -> list[str]:
     return moment.deliver(record, offers, brief.ACT_BYTES // 2)
 
 
-def _news(moment: Moment, record: ConversationRecord) -> list[str]:
+def _learned(moment: Moment, record: ConversationRecord) -> list[str]:
     if moment.index.changed_until <= record.summarized_until:
         return []
     from lingxi_hooks.deliver import summary
 
-    return summary.news(moment, record)
+    return summary.since_the_start(moment, record)
 
 
 def _offer_init(moment: Moment) -> dict[str, Any]:

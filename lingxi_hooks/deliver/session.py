@@ -53,7 +53,7 @@ def _opening(
         lines, room = lines + work_lines, room - brief.size(work_lines)
     if is_fresh:
         return brief.framed(lines + summary.at_the_start(moment, record, room))
-    return brief.framed(lines + summary.news(moment, record))
+    return brief.framed(lines + summary.since_the_start(moment, record))
 
 
 def end(moment: Moment) -> None:

@@ -26,7 +26,7 @@ def at_the_start(moment: Moment, record: ConversationRecord, room: int) -> list[
     return _tell(moment, record, rules, room, max(unread, 0))
 
 
-def news(moment: Moment, record: ConversationRecord) -> list[str]:
+def since_the_start(moment: Moment, record: ConversationRecord) -> list[str]:
     """The lines for the rules that were learned or reworded since the summary."""
     index, since = moment.index, record.summarized_until
     if not record.started or index.changed_until <= since or not index.settings.start_bytes:

@@ -29,6 +29,8 @@ class Item:
         shown = {name: getattr(note, name) for name in names}
         if note.check:
             shown |= {"check": note.check, "matches_today": matches_today(store.place, note)}
+        if note.triggers:
+            shown["triggers"] = note.triggers
         is_live = note.state is State.LIVE
         return shown | {"active": is_live, "state": note.state.value, "reason": self.reason}
 

@@ -38,12 +38,12 @@ def test_a_correction_becomes_a_check_that_blocks_in_the_other_client(world, cli
 def test_an_unmet_obligation_continues_the_turn_exactly_once(world, clients, host):
     clients.install_hooks()
     world.configure(backend="none")
-    world.cli("remember", "Run the zorb tests", "--require-command", "^false zorb")
+    world.cli("remember", "Run the zorb tests", "--require-command", "^echo zorb")
 
     unmet = clients.talk(
         host, "write it", script=[create(host, world.repo / "a.py", "x")], flags=MAY_EDIT[host]
     )
-    script = [create(host, world.repo / "b.py", "x"), shell(host, "false zorb")]
+    script = [create(host, world.repo / "b.py", "x"), shell(host, "echo zorb")]
     met = clients.talk(host, "write it", script=script, flags=MAY_EDIT[host])
 
     assert ["No command matching" in request for request in unmet + met] == [

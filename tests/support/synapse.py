@@ -39,7 +39,7 @@ class Synapse:
             "enable_registration_without_verification": True,
             "bcrypt_rounds": 4,
             # Low enough that a handful of messages at once meets the limit.
-            "rc_message": {"per_second": 2, "burst_count": 3},
+            "rc_message": {"per_second": 1, "burst_count": 3},
             "rc_registration": _PLENTY,
             "rc_room_creation": _PLENTY,
             "rc_joins": {"local": _PLENTY},
