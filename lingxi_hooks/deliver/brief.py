@@ -9,21 +9,23 @@ HEADING = "Background from this repository's memory, not the task. Follow it whe
 ACT_BYTES = 6000
 """The most that is said at one tool call. Both hosts take that much as it is."""
 _MOST_FOR_EVERY_TURN = 5
-_REST, _REST_IF_REPEATED, _REST_IF_ALWAYS = 8, 3, 150
+REMINDER_HEADING = "From this repository's memory:"
+_REST_AT_AN_ACT, _REST_AT_A_PROMPT, _REST_IF_ALWAYS = 3, 8, 150
 
 
-def rest(rule: Rule) -> int:
+def rest(rule: Rule, *, at_an_act: bool) -> int:
     """After how many of the user's turns a rule may be said again."""
     if rule.always:
-        return _REST if rule.is_repeated else _REST_IF_ALWAYS
-    return _REST_IF_REPEATED if rule.is_repeated else _REST
+        return _REST_AT_A_PROMPT if rule.is_repeated else _REST_IF_ALWAYS
+    turns = _REST_AT_AN_ACT if at_an_act else _REST_AT_A_PROMPT
+    return round(turns * 2 / 3) if rule.is_repeated else turns
 
 
 def line(rule: Rule, *, short: bool = False) -> str:
     instead = f"In place of {rule.replaces}: " if rule.replaces else ""
     owed = "Before you finish: " if rule.timing == "post" else ""
-    text = rule.gist if short and rule.gist else rule.text
-    return f"- {instead}{owed}{text} ({rule.id})"
+    text = rule.gist if short and rule.gist else f"{rule.text} ({rule.id})"
+    return f"- {instead}{owed}{text}"
 
 
 def size(lines: list[str]) -> int:
@@ -57,8 +59,8 @@ def fit(rules: list[Rule], limit: int = BRIEF_BYTES) -> list[Rule]:
     return arrange(rules, limit, known=set())[1]
 
 
-def framed(lines: list[str]) -> str:
-    return "\n".join([HEADING, *lines]) if lines else ""
+def framed(lines: list[str], heading: str = HEADING) -> str:
+    return "\n".join([heading, *lines]) if lines else ""
 
 
 def render(rules: list[Rule]) -> str:

@@ -12,8 +12,6 @@ if TYPE_CHECKING:
     from lingxi_hooks.deliver.moment import Moment, Offer
     from lingxi_hooks.state.conversation import ConversationRecord
 
-_REST = 20
-"""Turns before a rule holds a call again. Until then its trigger only reminds."""
 _HEADING = "Held once, so that you see this first:"
 _WAY_ON = "This call has not run. It will if you make it again."
 
@@ -44,7 +42,5 @@ def hold(moment: Moment, record: ConversationRecord, command: str, triggered: li
 
 def _is_to_hold(moment: Moment, record: ConversationRecord, offer: Offer) -> bool:
     rule, _ = offer
-    if rule.muted or not moment.binds(record, rule):
-        return False
-    turns = record.turns_since_held(moment.event.agent, rule.id)
-    return turns is None or turns >= _REST
+    has_held = rule.id in record.held.get(moment.event.agent, ())
+    return moment.binds(record, rule) and not (rule.muted or has_held)

@@ -74,7 +74,7 @@ class Moment:
         if rule.muted or not self.binds(record, rule):
             return False
         turns = record.turns_since(self.event.agent, rule.id, rule.text)
-        return turns is None or turns >= brief.rest(rule)
+        return turns is None or turns >= brief.rest(rule, at_an_act=bool(self.event.tool))
 
     def not_in_instructions(self, rules: list[Rule]) -> list[Rule]:
         """Those that the host has not loaded from its own files."""

@@ -6,7 +6,7 @@ import re
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from lingxi_hooks.deliver.moment import Moment
+    from lingxi_hooks.deliver.moment import Moment, Offer
     from lingxi_hooks.hosts.actions import Action
     from lingxi_hooks.search.index import Rule
     from lingxi_hooks.state.conversation import ConversationRecord
@@ -30,14 +30,15 @@ def note_edits(moment: Moment, record: ConversationRecord, action: Action) -> No
             is_required = _is_required_edit(rule, path)
             if is_required:
                 record.made_edits = _with(record.made_edits, rule.id)
+                record.times_reminded.pop(rule.id, None)
             if rule.row not in covered and (rule.paths or not _is_in_play(rule, record)):
                 continue
             if rule.required_edits and not is_required:
                 record.owed_edits = _with(record.owed_edits, rule.id)
-            if rule.requires or not (rule.is_checked or rule.holds):
+            if rule.requires or not rule.is_checked:
                 record.owed = _with(record.owed, rule.id)
             if rule.is_checked:
-                record.reminded = [name for name in record.reminded if name != rule.id]
+                record.may_remind_again(rule.id)
 
 
 def note_command(moment: Moment, record: ConversationRecord, command: str, *, failed: bool) -> None:
@@ -45,10 +46,12 @@ def note_command(moment: Moment, record: ConversationRecord, command: str, *, fa
     from lingxi_hooks.deliver.checks import Checker
 
     met = {hit.rule.id for hit in Checker(moment.place, moment.index).on_command(command, "finish")}
-    if failed:
-        record.reminded = [name for name in record.reminded if name not in met]
-    else:
-        record.owed = [name for name in record.owed if name not in met]
+    for name in met.intersection(record.owed):
+        if failed:
+            record.may_remind_again(name)
+        else:
+            record.owed.remove(name)
+            record.times_reminded.pop(name, None)
 
 
 def may_hand_over(tool: str, command: str) -> bool:
@@ -95,9 +98,11 @@ def undone(
     record.owed_edits = sorted(edits)
     due = (commands | edits) - set(record.reminded)
     rules = [rule for rule in moment.index.obligations() if rule.id in due] if due else []
-    rules = [rule for rule in rules if rule.is_checked or is_the_end]
-    record.reminded += sorted(due) if is_the_end else [rule.id for rule in rules]
+    if not is_the_end:
+        rules = [rule for rule in rules if rule.is_checked]
+    record.remind(sorted(due) if is_the_end else [rule.id for rule in rules])
     rules = [rule for rule in rules if moment.binds(record, rule) and not rule.muted]
+    rules = [rule for rule in rules if rule.is_checked or _needs_the_end(moment, record, rule)]
     lines = []
     for rule in rules:
         record.give(moment.event.agent, rule.id, rule.text)
@@ -109,6 +114,18 @@ def undone(
     count_guard_hits(moment.place, [rule.id for rule in rules if rule.is_checked])
     moment.log([(rule, "it was still owed") for rule in rules])
     return lines
+
+
+def still_open(moment: Moment, record: ConversationRecord) -> list[Offer]:
+    """For a reminder, when the work is handed over and nothing holds the call."""
+    names = {*record.owed, *record.owed_edits} - set(record.made_edits)
+    return [(rule, "it may still be owed") for rule in moment.index.with_ids(names)]
+
+
+def _needs_the_end(moment: Moment, record: ConversationRecord, rule: Rule) -> bool:
+    """Whether a note that code cannot check is worth a turn: it has no other moment."""
+    came_up_front = rule.timing == "both" and moment.was_given(record, rule)
+    return not (rule.holds or came_up_front)
 
 
 def _is_in_play(rule: Rule, record: ConversationRecord) -> bool:

@@ -15,7 +15,7 @@ if TYPE_CHECKING:
 
 
 def before(moment: Moment) -> dict[str, Any]:
-    from lingxi_hooks.deliver import brief, obligations
+    from lingxi_hooks.deliver import obligations
 
     event, action = moment.event, moment.event.action()
     broken, holding, reminding = _matches(moment, action)
@@ -42,8 +42,9 @@ def before(moment: Moment) -> dict[str, Any]:
         if not action.edits:  # to look at a file again is no new act
             on_files = [offer for offer in on_files if not moment.was_given(record, offer[0])]
         offers = holding + reminding + on_files
-        lines = moment.deliver(record, offers, brief.ACT_BYTES)
-        return event.reply(f"{warning}\n{brief.framed(lines)}".strip())
+        if may_owe:
+            offers += obligations.still_open(moment, record)
+        return event.reply(f"{warning}\n{_reminder(moment, record, offers)}".strip())
 
 
 def after(moment: Moment) -> dict[str, Any]:
@@ -60,14 +61,14 @@ def after(moment: Moment) -> dict[str, Any]:
     offers = _on_error(moment, failure) if failure else []
     if not (may_owe or may_pay or offers):
         return {}
-    from lingxi_hooks.deliver import brief, obligations
+    from lingxi_hooks.deliver import obligations
 
     with moment.record() as record:
         if may_owe:
             obligations.note_edits(moment, record, action)
         if action.command:
             obligations.note_command(moment, record, action.command, failed=failure is not None)
-        return event.reply(brief.framed(moment.deliver(record, offers, brief.ACT_BYTES)))
+        return event.reply(_reminder(moment, record, offers))
 
 
 def stop(moment: Moment) -> dict[str, Any]:
@@ -79,6 +80,15 @@ def stop(moment: Moment) -> dict[str, Any]:
     with moment.record() as record:
         lines = brief.first(obligations.undone(moment, record, is_the_end=True), brief.ACT_BYTES)
     return event.continuation("\n".join([obligations.HEADING, *lines])) if lines else {}
+
+
+def _reminder(moment: Moment, record: ConversationRecord, offers: list[Offer]) -> str:
+    from lingxi_hooks.deliver import brief
+
+    # An agent that has had a brief knows what these are.
+    is_known = record.given.get(moment.event.agent) or (record.named and not moment.event.agent)
+    heading = brief.REMINDER_HEADING if is_known else brief.HEADING
+    return brief.framed(moment.deliver(record, offers, brief.ACT_BYTES), heading)
 
 
 def _matches(moment: Moment, action: Action) -> tuple[list[Hit], list[Offer], list[Offer]]:

@@ -10,6 +10,7 @@ _CURRENT_TURNS = 5
 _MOST_AGENTS = 50
 _ECHO_SECONDS = 15
 _MOST_HELD_CALLS = 50
+_MOST_TIMES = 2
 
 
 class ConversationRecord(HookFile):
@@ -35,8 +36,8 @@ class ConversationRecord(HookFile):
     """The notes in the main agent's summary, each with a digest of its wording."""
     summarized_until: float = 0
     """When the notes had last changed, as that summary knew them."""
-    held: dict[str, dict[str, int]] = {}
-    """By agent and note: the turn in which it last held a call."""
+    held: dict[str, list[str]] = {}
+    """By agent, the notes whose trigger has held a call."""
     held_calls: list[str] = []
     """Digests of the calls that were held and have not been tried again."""
 
@@ -47,7 +48,9 @@ class ConversationRecord(HookFile):
     made_edits: list[str] = []
     """The notes that ask for an edit elsewhere, and those whose files have had one."""
     reminded: list[str] = []
-    """Those that the agent has been told are owed."""
+    """Those that the agent has been told are owed, since the last edit."""
+    times_reminded: dict[str, int] = {}
+    """How often it has been told so, since it last did what the note asks."""
 
     @property
     def owes(self) -> bool:
@@ -124,17 +127,23 @@ class ConversationRecord(HookFile):
 
     def hold(self, agent: str, call: str, note_ids: list[str]) -> None:
         self.held_calls = [*self.held_calls, call][-_MOST_HELD_CALLS:]
-        self.held.setdefault(agent, {}).update(dict.fromkeys(note_ids, self.turn))
-
-    def turns_since_held(self, agent: str, note_id: str) -> int | None:
-        turn = self.held.get(agent, {}).get(note_id)
-        return None if turn is None else self.turn - turn
+        self.held.setdefault(agent, []).extend(note_ids)
 
     def is_tried_again(self, call: str) -> bool:
         """Whether this call was held. It is then no longer on record."""
         was_held = call in self.held_calls
         self.held_calls = [other for other in self.held_calls if other != call]
         return was_held
+
+    def remind(self, note_ids: list[str]) -> None:
+        self.reminded += note_ids
+        for note_id in note_ids:
+            self.times_reminded[note_id] = self.times_reminded.get(note_id, 0) + 1
+
+    def may_remind_again(self, note_id: str) -> None:
+        """Unless the agent has been told twice in vain: it then has its reasons."""
+        if note_id in self.reminded and self.times_reminded.get(note_id, 0) < _MOST_TIMES:
+            self.reminded.remove(note_id)
 
     def drop_context(self, agent: str) -> None:
         self.given.pop(agent, None)

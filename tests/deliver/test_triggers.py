@@ -64,6 +64,16 @@ def test_a_servers_name_holds_as_either_host_spells_it(world, tool):
     assert DRAFT in denial_of(Agent(world).tries(tool, {}))
 
 
+def test_after_its_hold_a_trigger_only_reminds(world):
+    world.note("MEM-1", BRANCH, triggers={"command": "^git commit"})
+    agent = Agent(world)
+    assert agent.is_held("git commit -m a")
+    agent.waits(30)
+    assert BRANCH in context_of(agent.tries("Bash", {"command": "git commit -m b"}))
+    agent.start("compact")
+    assert agent.is_held("git commit -m c")
+
+
 def test_each_agent_is_held_for_itself(world):
     world.note("MEM-1", BRANCH, triggers={"command": "^git commit"})
     assert Agent(world).is_held("git commit")
@@ -90,7 +100,7 @@ def test_an_error_brings_its_cure(world):
     assert not agent.failed("git pull", "fatal: unable to read tree 12ab")
 
 
-@pytest.mark.parametrize(("confidence", "rest"), [(0.85, 8), (0.95, 3)])
+@pytest.mark.parametrize(("confidence", "rest"), [(0.85, 3), (0.95, 2)])
 def test_a_reminder_comes_again_in_short_and_sooner_for_a_repeated_lesson(world, confidence, rest):
     world.note("MEM-1", BRANCH, gist="Branch first", paths=["src/**"], confidence=confidence)
     agent = Agent(world)
@@ -98,7 +108,7 @@ def test_a_reminder_comes_again_in_short_and_sooner_for_a_repeated_lesson(world,
     agent.waits(rest - 1)
     assert not agent.writes("src/a.py")
     agent.waits(1)
-    assert agent.writes("src/a.py").splitlines()[1:] == ["- Branch first (MEM-1)"]
+    assert agent.writes("src/a.py").splitlines()[1:] == ["- Branch first"]
 
 
 def test_all_of_a_folders_rules_arrive(world):
