@@ -70,6 +70,32 @@ def test_a_command_that_ran_before_the_last_edit_is_still_owed(runner):
     assert not runner.stops()
 
 
+def test_an_agent_that_was_told_twice_in_vain_is_left_alone_until_it_has_complied(runner):
+    def is_told():
+        runner.writes("src/a.py")
+        return bool(runner.stops())
+
+    assert [is_told() for _ in range(4)] == [True, True, False, False]
+    runner.ran("pytest")
+    assert is_told()
+
+
+@pytest.mark.parametrize(
+    ("keys", "continues"),
+    [
+        ({"timing": "post"}, True),
+        ({"timing": "both"}, False),
+        ({"timing": "post", "triggers": {"command": "^gh pr ready"}}, False),
+    ],
+)
+def test_what_code_cannot_check_costs_a_turn_only_if_it_has_no_other_moment(world, keys, continues):
+    world.note("MEM-1", "Update the changelog.", paths=["src/**"], **keys)
+    agent = Agent(world)
+    assert "changelog" in agent.writes("src/a.py")
+    assert not agent.is_held("git commit")
+    assert bool(agent.stops()) == continues
+
+
 def test_a_required_edit_is_owed_until_it_is_made(tester):
     tester.writes("README.md")
     assert not tester.stops()

@@ -8,6 +8,7 @@ import pytest
 
 from tests.support.agent import Agent, denial_of
 from tests.support.looks import remember
+from tests.support.world import context_of
 
 BRANCH = "Never commit to main; make a branch first."
 DRAFT = "Open pull requests as drafts."
