@@ -18,7 +18,9 @@ STOP_WORDS = frozenset(
     """.split()  # noqa: SIM905
 )
 _STOP_CHARACTERS = "的了吗呢吧啊呀么和与及把被就也都还又很是在这那我你他她它们个"
-_WORD = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+|[0-9]+")
+_VOWELS = "aeiouhyàâéèêîô"
+# "PRs" and "e2e" are one word each.
+_WORD = re.compile(r"[A-Z]{2,}s\b|\b[A-Za-z][0-9]+[A-Za-z]\b|[A-Z]+(?![a-z])|[A-Z]?[a-z]+|[0-9]+")
 
 
 def words(text: str) -> list[str]:
@@ -34,11 +36,23 @@ def words(text: str) -> list[str]:
     spaced = "".join("\0" + c + "\0" if _unspaced(c) else c for c in text).replace("\0\0", "")
     for at, run in enumerate(spaced.split("\0")):
         if at % 2:
-            found += _pairs(run)
+            found += pairs(run)
             continue
         for word in re.findall(r"[^\W_]+", run.replace("'", "")):
             found += words(word) if word.isascii() else [word.lower()]
     return found
+
+
+def search_words(text: str) -> list[str]:
+    """The words to search by. `words` keeps the grammar, and so a negation, in every script."""
+    first, *rest = text.replace("’", "'").split("'")
+    # Before a vowel, an apostrophe stands between two words, as in "l'index".
+    text = first + "".join(f" {part}" if part[:1].lower() in _VOWELS else part for part in rest)
+    if text.isascii():
+        return [word[:40] for word in words(text)]
+    from lingxi_hooks.search import scripts
+
+    return [word[:40] for word in scripts.split(text)]
 
 
 def _unspaced(character: str) -> bool:
@@ -46,7 +60,7 @@ def _unspaced(character: str) -> bool:
     return "\u3040" <= character <= "\u9fff" or "\uac00" <= character <= "\ud7af"
 
 
-def _pairs(run: str) -> list[str]:
+def pairs(run: str) -> list[str]:
     pieces = "".join(" " if c in _STOP_CHARACTERS else c for c in run).split()
     return [piece[at : at + 2] for piece in pieces for at in range(max(len(piece) - 1, 1))]
 
@@ -63,7 +77,11 @@ class Analyzer:
         )
 
     def terms(self, text: str) -> list[str]:
-        kept = [word[:40] for word in words(text.replace("\0", " ")) if word not in STOP_WORDS]
+        """For comparing two statements. Only English loses its function words and endings."""
+        found = words(text.replace("\0", " "))
+        return self.stems([word[:40] for word in found if word not in STOP_WORDS])
+
+    def stems(self, kept: list[str]) -> list[str]:
         if new := list({word for word in kept if word not in self._stems}):
             self._db.executemany("INSERT INTO word(rowid, text) VALUES (?, ?)", enumerate(new))
             for row, stem in self._db.execute("SELECT doc, term FROM stem"):

@@ -29,14 +29,16 @@ _SOCIAL_CHARACTERS = (
     "哈不错没问题再见拜早上晚安太棒很非常就这样先请接着做"
 )
 
-_POINTS_BACK = frozenset(
-    """
-    same too also again instead it that those these them there one ones option other others rest now
-    well
-    """.split()  # noqa: SIM905
-)
-_POINTS_BACK_IN_CHINESE = ("也", "同样", "一样", "那", "它", "再", "还是", "其他", "方案")
+# How many words of its own a follow-up may have. The vaguer its pointer, the fewer: most sentences
+# with an "it" are about something new.
 _FOLLOW_UP_WORDS = 8
+_POINTS_BACK = {
+    "same": _FOLLOW_UP_WORDS,
+    **dict.fromkeys(("too", "instead", "one", "ones", "option", "others", "rest", "well"), 3),
+    **dict.fromkeys(("it", "that", "those", "these", "them", "other", "now", "also", "again"), 2),
+}
+_POINTS_BACK_IN_CHINESE = ("也", "同样", "一样", "那", "它", "再", "还是", "其他", "方案")
+_ASIDES = ("ok", "okay", "please", "pls", "now", "just", "lets", "can", "you", "it", "this", "that")
 _SWAMPING_CHARACTERS = 1500
 TYPED_LINES = 4
 """A longer prompt is taken to hold a paste."""
@@ -60,6 +62,22 @@ def is_chatter(text: str) -> bool:
     if not text.isascii():
         text = "".join(character for character in text if character not in _SOCIAL_CHARACTERS)
     return all(word in _SOCIAL or word in STOP_WORDS or word.isdigit() for word in words(text))
+
+
+def wordings(text: str) -> list[str]:
+    """What two spellings of a request share: its letters, with and without "ok" and "please"."""
+    if len(text) > _SWAMPING_CHARACTERS:
+        return []
+    text = typed(text)
+    if not text.isascii():
+        import unicodedata
+
+        text = unicodedata.normalize("NFKC", text)
+    parts = ["".join(filter(str.isalnum, part)) for part in text.casefold().split()]
+    telling = [at for at, part in enumerate(parts) if part and part not in _ASIDES]
+    if not telling:
+        return []
+    return ["".join(parts), "".join(parts[telling[0] : telling[-1] + 1])]
 
 
 def readings(text: str, previous: str) -> list[str]:
@@ -88,4 +106,4 @@ def _is_follow_up(text: str, previous: str) -> bool:
         return False
     if any(sign in text for sign in _POINTS_BACK_IN_CHINESE):
         return True
-    return not _POINTS_BACK.isdisjoint(found)
+    return any(len(content) <= _POINTS_BACK[word] for word in found if word in _POINTS_BACK)
