@@ -16,6 +16,7 @@ from lingxi_hooks.memory.rivals import Relation
 from lingxi_hooks.memory.states import State
 from lingxi_hooks.memory.writer import Writer
 from lingxi_hooks.place import Place
+from lingxi_hooks.search.languages import request_terms
 from lingxi_hooks.search.terms import Analyzer
 from lingxi_hooks.state.overlay import Overlay
 from lingxi_hooks.text import printable
@@ -94,6 +95,6 @@ class Store:
     def nearest(self, note: Note, most: int = 5) -> list[Note]:
         """The notes in any state that share most words with this one."""
         text = " ".join([note.one_liner, note.title, *note.when_to_load, *note.examples])
-        terms = list(dict.fromkeys(self._analyzer.terms(text)))[:120]
+        terms = list(dict.fromkeys(request_terms(self.index.db, self._analyzer, text)))[:120]
         ids = (self._ids[row] for row in self.index.search(terms, most + 1, live=False))
         return [self.notes[name] for name in ids if name != note.id][:most]

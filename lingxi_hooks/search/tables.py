@@ -1,10 +1,10 @@
 """Writing the tables that a search reads."""
 
 import json
-import os
 import sqlite3
 from collections.abc import Iterable
 
+from lingxi_hooks.search import vocabulary
 from lingxi_hooks.search.index import Card, Summary
 from lingxi_hooks.search.terms import Analyzer
 
@@ -28,11 +28,7 @@ INSERT INTO summary VALUES ('{}');
 
 def create(db: sqlite3.Connection) -> None:
     db.executescript(_SCHEMA)
-    # Words that say little, in paragraphs: next to nothing, little, somewhat more, Chinese ones.
-    with open(os.path.join(os.path.dirname(__file__), "common.txt"), encoding="utf-8") as file:
-        for number, paragraph in enumerate(file.read().split("\n\n"), 1):
-            terms = [(term, number) for term in Analyzer().terms(paragraph)]
-            db.executemany("INSERT OR IGNORE INTO terms(term, common) VALUES (?, ?)", terms)
+    vocabulary.create(db)
     db.commit()
 
 
@@ -47,7 +43,7 @@ class RuleWriter:
         is_owed = bool(card.requires) or card.timing != "pre"
         values = (row, note_id, json.dumps(vars(card)), card.always, is_owed)
         self._db.execute("INSERT INTO rules VALUES (?, ?, ?, ?, ?, 0, 0)", values)
-        columns = [self._searchable(own), self._searchable(examples)]
+        columns = vocabulary.add(self._db, self._analyzer, row, own, examples)
         self._db.execute(
             "INSERT INTO search(rowid, own, examples) VALUES (?, ?, ?)", (-row, *columns)
         )
@@ -65,7 +61,7 @@ class RuleWriter:
         self._db.executemany("INSERT INTO checks VALUES (?, ?, ?, ?, ?)", rows)
 
     def remove(self, rows: list[int]) -> None:
-        for table in ("rules", "globs", "checks"):
+        for table in ("rules", "globs", "checks", *vocabulary.TABLES):
             query = f"DELETE FROM {table} WHERE row IN (SELECT value FROM json_each(?))"
             self._db.execute(query, (json.dumps(rows),))
         for row in rows:
@@ -96,9 +92,6 @@ class RuleWriter:
 
     def _count(self, rows: str) -> int:
         return int(self._db.execute(f"SELECT count(*) FROM {rows}").fetchone()[0])
-
-    def _searchable(self, lines: list[str]) -> str:
-        return "\n".join(" ".join(self._analyzer.terms(line)) for line in lines)
 
     def _count_terms(self, columns: Iterable[str], change: int) -> None:
         self._db.executemany(
