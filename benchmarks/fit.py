@@ -1,12 +1,15 @@
 """Fit the ranker's weights, and report them by leave-one-repository-out in stores of every size.
 
-python -m benchmarks.fit [--write]
+python -m benchmarks.fit [--write] [--histories FOLDER ...]
+
+A history is a folder of conversations, as `transcripts/*.jsonl`. What was typed in them has nothing
+to do with the fictional notes, so it shows the ranker what to stay silent on.
 """
 
+import argparse
 import json
 import random
-import sys
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -24,6 +27,7 @@ from benchmarks.common import (
     table,
 )
 from benchmarks.quality import Prompt, Quality, quality
+from lingxi_hooks.hosts import transcripts
 from lingxi_hooks.memory.store import Store
 from lingxi_hooks.search import rank, turn, weights
 from lingxi_hooks.search.query import Query
@@ -56,11 +60,15 @@ STORES = {
 }
 # Per model: the store on which its threshold is set, and the aims that it should miss least.
 AIMS = {
-    "with_examples": ("50 notes", Quality(0.75, 0.80, 0.90)),
-    "without_examples": ("50 notes, no examples", Quality(0.45, 0.65, 0)),
+    "with_examples": ("50 notes", Quality(0.65, 0.92, 0)),
+    "without_examples": ("50 notes, no examples", Quality(0.35, 0.80, 0)),
 }
 _ACCEPTABLE_COUNTS = 0.2
 """An acceptable note is no mistake, but no target either."""
+_REAL = "real"
+_REAL_COUNTS = 0.1
+"""Real prompts are many and all negative. At full weight they would only lower every score."""
+_REAL_PER_SIZE = 300
 
 
 @dataclass
@@ -80,12 +88,8 @@ class Fitted:
     thresholds: dict[str, float]
 
     def scores(self, trial: Trial) -> list[tuple[float, rank.Match]]:
-        def score(match: rank.Match) -> float:
-            model = self.weights[match.model]
-            total = sum(model[name] * value for name, value in match.signals.items())
-            return 1 / (1 + np.exp(-model["bias"] - total))
-
-        return sorted(((score(match), match) for match in trial.matches), key=lambda pair: -pair[0])
+        scored = ((match.score_by(self.weights), match) for match in trial.matches)
+        return sorted(scored, key=lambda pair: -pair[0])
 
     def given(self, scores: list[tuple[float, rank.Match]]) -> list[str]:
         good = (
@@ -105,8 +109,23 @@ class Fitted:
         )
 
 
-def trials_of(repository: str) -> Iterator[Trial]:
-    chance, analyzer = random.Random(0), Analyzer()
+def real_prompts(histories: Sequence[Path]) -> list[Prompt]:
+    prompts = []
+    for history in histories:
+        if not (paths := sorted(history.glob("transcripts/*.jsonl"))):
+            raise SystemExit(f"{history} has no transcripts/*.jsonl.")
+        for path in paths:
+            said = [one.text for one in transcripts.read(path).turns if not one.question]
+            texts = list(filter(turn.request, said))
+            prompts += [
+                {"prompt": text, "previous": previous, "slice": _REAL, "must": [], "may": []}
+                for previous, text in zip(["", *texts], texts, strict=False)
+            ]
+    return prompts
+
+
+def trials_of(repository: str, real: Sequence[Prompt]) -> Iterator[Trial]:
+    chance, sampler, analyzer = random.Random(0), random.Random(0), Analyzer()
     for store, (size, share, form, draws) in STORES.items():
         notes = notes_of(repository)
         shuffled = chance.sample(notes, len(notes))
@@ -119,7 +138,8 @@ def trials_of(repository: str) -> Iterator[Trial]:
                     others = [other for other in REPOSITORIES if other != repository]
                     fill(world, size - len(notes), others)
                 index, held = Store(world.place).index, {note["id"] for note in notes}
-                for prompt in prompts_of(repository):
+                drawn = sampler.sample(real, min(_REAL_PER_SIZE // draws, len(real)))
+                for prompt in prompts_of(repository) + drawn:
                     text = turn.request(prompt["prompt"])
                     readings = turn.readings(text, prompt.get("previous", "")) if text else []
                     queries = [
@@ -140,12 +160,10 @@ def fit(trials: list[Trial]) -> Fitted:
     for model in AIMS:
         pairs = [(trial, match) for trial in trials for match in trial.taught]
         pairs = [(trial.prompt, match) for trial, match in pairs if match.model == model]
-        names = list(pairs[0][1].signals)
-        signals = np.array([list(match.signals.values()) for _, match in pairs])
+        names = [name for name in pairs[0][1].signals if name != "example"]
+        signals = np.array([[match.signals[name] for name in names] for _, match in pairs])
         labels = [match.rule.id in prompt["must"] + prompt["may"] for prompt, match in pairs]
-        counts = [
-            _ACCEPTABLE_COUNTS if match.rule.id in prompt["may"] else 1 for prompt, match in pairs
-        ]
+        counts = [_counts(prompt, match) for prompt, match in pairs]
         mean, spread = signals.mean(0), signals.std(0) + 1e-6
         regression = LogisticRegression(C=0.3, max_iter=1000)
         result = regression.fit((signals - mean) / spread, labels, counts)
@@ -155,7 +173,7 @@ def fit(trials: list[Trial]) -> Fitted:
             name: round(float(x), 3) for name, x in zip(["bias", *names], values, strict=True)
         }
     for model, (store, aims) in AIMS.items():
-        scored = [(trial.prompt, fitted.scores(trial)) for trial in trials if trial.store == store]
+        scored = [(trial.prompt, fitted.scores(trial)) for trial in _in(store, trials)]
         margins = {}
         for percent in range(10, 70):
             trying = Fitted(fitted.weights, dict.fromkeys(AIMS, percent / 100))
@@ -167,6 +185,16 @@ def fit(trials: list[Trial]) -> Fitted:
     return fitted
 
 
+def _counts(prompt: Prompt, match: rank.Match) -> float:
+    if prompt["slice"] == _REAL:
+        return _REAL_COUNTS
+    return _ACCEPTABLE_COUNTS if match.rule.id in prompt["may"] else 1
+
+
+def _in(store: str, trials: list[Trial], *, real: bool = False) -> list[Trial]:
+    return [one for one in trials if one.store == store and (one.prompt["slice"] == _REAL) == real]
+
+
 def folds(trials: list[Trial]) -> dict[str, Fitted]:
     """Per repository: weights and thresholds that have seen none of its prompts."""
     return {
@@ -174,19 +202,34 @@ def folds(trials: list[Trial]) -> dict[str, Fitted]:
     }
 
 
-def all_trials() -> list[Trial]:
-    return [trial for repository in REPOSITORIES for trial in trials_of(repository)]
+def all_trials(histories: Sequence[Path] = ()) -> list[Trial]:
+    real = real_prompts(histories)
+    return [trial for repository in REPOSITORIES for trial in trials_of(repository, real)]
+
+
+def cross_validated(trials: list[Trial], fitted: dict[str, Fitted]) -> Quality:
+    pairs = ((trial, fitted[trial.repository]) for trial in trials)
+    return quality((trial.prompt, fold.given(fold.scores(trial))) for trial, fold in pairs)
+
+
+def report(trials: list[Trial]) -> None:
+    fitted, lines = folds(trials), []
+    for store in STORES:
+        on_real = cross_validated(_in(store, trials, real=True), fitted)
+        lines.append([store, *cross_validated(_in(store, trials), fitted), on_real.silence])
+    table(["Store", "Recall", "Precision", "Silence", "Silence on real prompts"], lines)
 
 
 def main() -> None:
-    trials = all_trials()
-    fitted, lines = folds(trials), []
-    for store in STORES:
-        own = [(trial, fitted[trial.repository]) for trial in trials if trial.store == store]
-        results = [(trial.prompt, fold.given(fold.scores(trial))) for trial, fold in own]
-        lines.append([store, *quality(results)])
-    table(["Store", "Recall", "Precision", "Silence"], lines)
-    if "--write" in sys.argv:
+    parser = argparse.ArgumentParser(
+        description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
+    )
+    parser.add_argument("--write", action="store_true")
+    parser.add_argument("--histories", type=Path, nargs="+", default=[], metavar="FOLDER")
+    options = parser.parse_args()
+    trials = all_trials(options.histories)
+    report(trials)
+    if options.write:
         Path(weights.__file__).write_text(fit(trials).source(), "utf-8")
 
 

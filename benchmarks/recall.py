@@ -1,6 +1,6 @@
 """Recall quality, through the registered hook, with weights that have not seen the repository.
 
-python -m benchmarks.recall [--plot FILE] [--record FOLDER]
+python -m benchmarks.recall [--plot FILE] [--record FOLDER] [--histories FOLDER ...]
 """
 
 import argparse
@@ -145,8 +145,9 @@ def main() -> None:
     )
     parser.add_argument("--plot", type=Path, metavar="FILE")
     parser.add_argument("--record", type=Path, metavar="FOLDER")
+    parser.add_argument("--histories", type=Path, nargs="+", default=[], metavar="FOLDER")
     options = parser.parse_args()
-    folds, results = fit.folds(fit.all_trials()), defaultdict(list)
+    folds, results = fit.folds(fit.all_trials(options.histories)), defaultdict(list)
     with Replay("second-look", options.record) as replay:
         for name in REPOSITORIES:
             found = through_the_hook(name, folds[name], replay)

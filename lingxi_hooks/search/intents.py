@@ -11,7 +11,7 @@ from lingxi_hooks.search.rank import Match
 
 Intent = Literal["turn", "task", "vet"]
 
-_FLOOR, _MOST, _FAVOUR = 0.06, 8, 2.5
+_FLOOR, _MOST, _FAVOUR = 0.045, 8, 2.5
 # Per intent: the kinds and content types that it favours, and the words that mark such a note.
 _FAVOURED = {
     "task": (

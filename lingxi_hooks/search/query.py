@@ -7,8 +7,8 @@ import math
 from itertools import pairwise
 
 from lingxi_hooks.search.index import Index
-from lingxi_hooks.search.terms import Analyzer
-from lingxi_hooks.search.turn import TYPED_LINES
+from lingxi_hooks.search.terms import STOP_WORDS, Analyzer, search_words
+from lingxi_hooks.search.turn import TYPED_LINES, wordings
 
 USUAL_SIZE = 50
 """Weights are scaled to a store of this size, so a score means the same among 1 note or 1,000."""
@@ -16,6 +16,7 @@ USUAL_SIZE = 50
 # Per paragraph of common.txt, after "not listed": the weight of a word, and how many notes of 50
 # would hold it.
 _COMMONNESS = ((1.0, 0.0), (0.6, 10.0), (0.85, 4.0), (1.0, 1.0), (0.7, 3.0))
+_COUNTER = 0.15
 _FIRST_TERMS, _LAST_TERMS, _MOST_PATHS, _MOST_TYPOS = 50, 20, 8, 6
 _PUNCTUATION = str.maketrans(dict.fromkeys("\"'`,;:<>{}=，。：；、“”", " "))
 _QUESTIONS = (
@@ -38,15 +39,23 @@ _CHORES = frozenset(
     stash gitignor editor vscode vim termin shell alia explain summar regex unus dead makefil doc
     """.split()  # noqa: SIM905
 )
+# Stems of the talk that goes with any work.
+_SHOP_TALK = frozenset(
+    """
+    commit push pull pr branch merg main review comment test fix ci check plan phase todo issu
+    ticket draft run build local manual bug session agent github address resolv
+    """.split()  # noqa: SIM905
+)
 
 
 class Query:
     def __init__(self, index: Index, analyzer: Analyzer, text: str, root: str) -> None:
         if len(text) >= 4000:
             text = f"{text[:2800]} {text[-1200:]}"
+        self.example_of = _example_of(index, text)
         text = text.replace(root + "/", "")
         self.has_paste = text.count("\n") > TYPED_LINES
-        sequence = analyzer.terms(text)
+        sequence = _terms(index, analyzer, text)
         if self.has_paste:
             sequence = [term for term in sequence if not term.isdigit()]
         terms = list(dict.fromkeys(sequence))
@@ -65,6 +74,9 @@ class Query:
 
         size = index.summary.size
         self.weights = {term: _weight(size, *known.get(term, (0, 0))) for term in terms}
+        # "Do 2 and 3" points at a list in the conversation, whereas 404 is a word.
+        self.weights |= {term: _COUNTER for term in terms if len(term) < 3 and term.isdigit()}
+        self.shop_talk = _SHOP_TALK.intersection(terms)
         self.length = math.hypot(*self.weights.values()) or 1.0
         self.pairs = set(pairwise(sequence))
         # A word that most of a large store holds finds nothing, and is what makes a search slow.
@@ -74,7 +86,29 @@ class Query:
         self.paths = _paths(text)
         self.names_a_folder = any("/" in path for path in self.paths)
         self.is_question = text.lstrip().lower().startswith(_QUESTIONS)
+        self.asks = "?" in text and not self.has_paste
         self.is_chore = not _CHORES.isdisjoint(terms)
+
+
+def _terms(index: Index, analyzer: Analyzer, text: str) -> list[str]:
+    """English among English notes, the usual case, is spared the import of other languages."""
+    if text.isascii():
+        kept = [word for word in search_words(text) if word not in STOP_WORDS]
+        query = (
+            "SELECT 1 FROM languages UNION ALL SELECT 1 FROM function_words"
+            " WHERE is_clue AND word IN (SELECT value FROM json_each(?)) LIMIT 1"
+        )
+        if not index.db.execute(query, (json.dumps(kept),)).fetchone():
+            return analyzer.stems(kept)
+    from lingxi_hooks.search.languages import request_terms
+
+    return request_terms(index.db, analyzer, text)
+
+
+def _example_of(index: Index, text: str) -> set[int]:
+    """The rows of the notes that have this very request among their examples."""
+    query = "SELECT row FROM requests WHERE wording IN (SELECT value FROM json_each(?))"
+    return {row for (row,) in index.db.execute(query, (json.dumps(wordings(text)),))}
 
 
 def _look_up(index: Index, terms: list[str]) -> dict[str, tuple[int, int]]:

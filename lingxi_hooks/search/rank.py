@@ -17,6 +17,9 @@ _CANDIDATES = 24
 _OWN_WEIGHT, _HALF_SATURATED = 1.5, 1.0
 _ENOUGH_EXAMPLES = 9
 _SURE = 0.6
+_EXAMPLE = 0.9
+"""The least score of a note whose example the request is."""
+_FIRST_NOTES, _IN_DOUBT, _FAR_BEHIND = 0.11, 1.3, 0.8
 
 
 class Match:
@@ -25,6 +28,7 @@ class Match:
         example_count = examples.count("\n") + 1
         self.model = "with_examples" if example_count >= _ENOUGH_EXAMPLES else "without_examples"
         self.score = 0.0
+        self._is_asked = query.asks
         stated, shown = own.split(), examples.split()
         held, shares = {*stated, *shown}, {}
         for term in held.intersection(query.weights):
@@ -37,14 +41,20 @@ class Match:
             text = f" {own}\n{examples} ".replace("\n", " \n ")
             phrases = len([pair for pair in pairs if f" {' '.join(pair)} " in text])
         in_own = sum(query.weights[term] for term in shares if term in stated)
+        # "Test" and "commit" turn up in the examples of notes that are about something else.
+        in_passing = sum(shares.get(term, 0) for term in query.shop_talk if term not in stated)
+        scale = math.sqrt(len(query.weights) + 3)
+        is_placed = on_path and not all(map(_is_a_file_type, rule.paths))
         self.signals = {
             "coverage": self.overlap / query.length,
-            "density": self.overlap / math.sqrt(len(query.weights) + 3),
+            "density": self.overlap / scale,
+            "shop_talk": in_passing / scale,
             "own_words": in_own / query.length,
             "phrases": math.log1p(phrases),
-            "path": float(on_path and not query.has_paste),
+            "example": float(rule.row in query.example_of),
+            "path": float(is_placed and not query.has_paste),
             # The files in a traceback say less than one that the user names.
-            "pasted_path": float(on_path and query.has_paste),
+            "pasted_path": float(is_placed and query.has_paste),
             "other_path": float(bool(rule.paths) and not on_path and query.names_a_folder),
         }
         if self.model == "without_examples":
@@ -53,21 +63,40 @@ class Match:
             self.signals["note_size"] = math.log1p(len(stated) + len(shown))
 
     def threshold(self, thresholds: dict[str, float]) -> float:
-        """Lower for someone's first few notes: little can go wrong, and no example helps yet."""
-        usual = thresholds[self.model]
+        """Lower for someone's first few notes: little can go wrong, and no example helps yet.
+
+        Higher for a question, which more often discusses the work than asks for some, and for
+        a note that shares much less than the best one does.
+        """
         is_new_store = self.signals["small_store"] > math.log(USUAL_SIZE / 6)
         if is_new_store and self.model == "without_examples":
-            return usual * 0.6
-        return usual
+            return _FIRST_NOTES
+        is_doubtful = self._is_asked or self.signals["lead"] < _FAR_BEHIND
+        return thresholds[self.model] * (_IN_DOUBT if is_doubtful else 1)
+
+    def score_by(self, models: dict[str, dict[str, float]]) -> float:
+        model = models[self.model]
+        total = model["bias"]
+        for name, value in self.signals.items():
+            total += model.get(name, 0) * value
+        score = 1 / (1 + math.exp(-total))
+        return _EXAMPLE + (1 - _EXAMPLE) * score if self.signals["example"] else score
 
     @property
     def reason(self) -> str:
         parts = []
+        if self.signals["example"]:
+            parts.append("the request is one of its examples")
         if self.signals["path"] or self.signals["pasted_path"]:
             parts.append("its paths match")
         if self.words:
             parts.append("it shares " + ", ".join(self.words[:6]))
         return f"score {self.score:.2f}: " + "; ".join(parts)
+
+
+def _is_a_file_type(glob: str) -> bool:
+    """Such as `*.go`, which nearly any file that a request names would match."""
+    return glob.removeprefix("**/").removeprefix("*.").isalnum() and "*." in glob
 
 
 def rank(
@@ -87,6 +116,7 @@ def rank(
 def candidates(index: Index, query: Query, recipients: tuple[str, ...]) -> list[Match]:
     covered = {row for path in query.paths for row in index.covering(path)}
     rows = {*index.search(query.searched, _CANDIDATES), *sorted(covered)[:_CANDIDATES]}
+    rows.update(sorted(query.example_of)[:_CANDIDATES])
     matches = []
     for rule, own, examples in index.with_terms(rows):
         if rule.is_for(recipients):
@@ -103,11 +133,7 @@ def candidates(index: Index, query: Query, recipients: tuple[str, ...]) -> list[
     }
     for match in matches:
         match.signals |= {"lead": match.overlap / (overlaps[0] or 1), **shared}
-        model = weights.WEIGHTS[match.model]
-        total = model["bias"]
-        for name, value in match.signals.items():
-            total += model.get(name, 0) * value
-        match.score = 1 / (1 + math.exp(-total))
+        match.score = match.score_by(weights.WEIGHTS)
     return matches
 
 
