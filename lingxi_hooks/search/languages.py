@@ -9,7 +9,7 @@ from __future__ import annotations
 import json
 import sqlite3
 
-from lingxi_hooks.search.terms import STOP_WORDS, Analyzer, search_words
+from lingxi_hooks.search.terms import STOP_WORDS, Analyzer, split_elisions, words
 
 ENGLISH = "english"
 # Where the function words leave a choice, the earlier language is taken.
@@ -30,6 +30,16 @@ _BY_SCRIPT = {
 _SURELY_GRAMMAR = 4
 # Per script that joins nouns without a space: its range, and the length of the shortest noun.
 _COMPOUNDING = (("\u30a0", "\u3100", 3), ("\uac00", "\ud7b0", 2))
+
+
+def search_words(text: str) -> list[str]:
+    """The words to search by. `words` keeps the grammar, and so a negation, in every script."""
+    text = split_elisions(text)
+    if text.isascii():
+        return [word[:40] for word in words(text)]
+    from lingxi_hooks.search import scripts
+
+    return [word[:40] for word in scripts.split(text)]
 
 
 class Text:

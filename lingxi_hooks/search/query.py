@@ -7,7 +7,7 @@ import math
 from itertools import pairwise
 
 from lingxi_hooks.search.index import Index
-from lingxi_hooks.search.terms import STOP_WORDS, Analyzer, search_words
+from lingxi_hooks.search.terms import STOP_WORDS, Analyzer, split_elisions, words
 from lingxi_hooks.search.turn import TYPED_LINES, wordings
 
 USUAL_SIZE = 50
@@ -93,7 +93,7 @@ class Query:
 def _terms(index: Index, analyzer: Analyzer, text: str) -> list[str]:
     """English among English notes, the usual case, is spared the import of other languages."""
     if text.isascii():
-        kept = [word for word in search_words(text) if word not in STOP_WORDS]
+        kept = [word[:40] for word in words(split_elisions(text)) if word not in STOP_WORDS]
         query = (
             "SELECT 1 FROM languages UNION ALL SELECT 1 FROM function_words"
             " WHERE is_clue AND word IN (SELECT value FROM json_each(?)) LIMIT 1"

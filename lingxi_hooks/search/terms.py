@@ -43,16 +43,10 @@ def words(text: str) -> list[str]:
     return found
 
 
-def search_words(text: str) -> list[str]:
-    """The words to search by. `words` keeps the grammar, and so a negation, in every script."""
+def split_elisions(text: str) -> str:
+    """Before a vowel, an apostrophe stands between two words, as in "l'index"."""
     first, *rest = text.replace("’", "'").split("'")
-    # Before a vowel, an apostrophe stands between two words, as in "l'index".
-    text = first + "".join(f" {part}" if part[:1].lower() in _VOWELS else part for part in rest)
-    if text.isascii():
-        return [word[:40] for word in words(text)]
-    from lingxi_hooks.search import scripts
-
-    return [word[:40] for word in scripts.split(text)]
+    return first + "".join(f" {part}" if part[:1].lower() in _VOWELS else part for part in rest)
 
 
 def _unspaced(character: str) -> bool:

@@ -5,7 +5,7 @@ import sqlite3
 from functools import cache
 
 from lingxi_hooks.search import languages, scripts
-from lingxi_hooks.search.terms import STOP_WORDS, Analyzer, search_words
+from lingxi_hooks.search.terms import STOP_WORDS, Analyzer
 from lingxi_hooks.search.turn import wordings
 
 TABLES = ("languages", "requests")
@@ -47,14 +47,14 @@ def add(
 def _common_words() -> list[list[str]]:
     """Words that say little, in the paragraphs that query.py weighs."""
     with open(os.path.join(os.path.dirname(__file__), "common.txt"), encoding="utf-8") as file:
-        paragraphs = map(search_words, file.read().split("\n\n"))
+        paragraphs = map(languages.search_words, file.read().split("\n\n"))
     return [[word for word in words if word not in STOP_WORDS] for words in paragraphs]
 
 
 @cache
 def _function_words() -> list[tuple[str, str, bool]]:
     """Each with its languages, and whether it is a clue that a text is not English."""
-    from stop_words import get_stop_words
+    from stop_words import get_stop_words  # type: ignore[import-untyped]
 
     listed: dict[str, dict[str, None]] = {}
     for language in languages.LATIN + _OTHER_SCRIPTS:
