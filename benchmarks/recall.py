@@ -1,6 +1,6 @@
 """Recall quality, through the registered hook, with weights that have not seen the repository.
 
-python -m benchmarks.recall [--plot FILE] [--record FOLDER]
+python -m benchmarks.recall [--plot FILE] [--record FOLDER] [--histories FOLDER ...]
 """
 
 import argparse
@@ -57,7 +57,7 @@ def through_the_hook(
     repository: str, fitted: fit.Fitted | None, replay: Replay
 ) -> dict[str, list[Result]]:
     results = {}
-    for name in (LOCAL, BARE, SECOND_LOOK):
+    for name in (LOCAL, BARE, SECOND_LOOK) if replay.answers or replay.folder else (LOCAL, BARE):
         with scratch_world() as world:
             for note in notes_of(repository):
                 add_note(world, note | {"examples": []} if name == BARE else note)
@@ -145,8 +145,9 @@ def main() -> None:
     )
     parser.add_argument("--plot", type=Path, metavar="FILE")
     parser.add_argument("--record", type=Path, metavar="FOLDER")
+    parser.add_argument("--histories", type=Path, nargs="+", default=[], metavar="FOLDER")
     options = parser.parse_args()
-    folds, results = fit.folds(fit.all_trials()), defaultdict(list)
+    folds, results = fit.folds(fit.all_trials(options.histories)), defaultdict(list)
     with Replay("second-look", options.record) as replay:
         for name in REPOSITORIES:
             found = through_the_hook(name, folds[name], replay)
@@ -164,8 +165,9 @@ def main() -> None:
             [[part, *row([r for r in own if r[0]["slice"] == part])] for part in slices],
         )
     replay.finish()
-    tokens = replay.characters[0] // 4 // len(replay.used)
-    print(f"The second look read about {tokens:,} tokens per call.")
+    if replay.used:
+        tokens = replay.characters[0] // 4 // len(replay.used)
+        print(f"The second look read about {tokens:,} tokens per call.")
     if options.plot:
         plot(results, options.plot)
 

@@ -92,7 +92,7 @@ def _facts(place: Place) -> dict[str, Any]:
         "root": place.root,
         "paused": is_paused(place),
         "notes": Counter(note.scope for note in store.active()),
-        "without_examples": len(enrich.wanting(store)),
+        "without_examples": len(list(filter(enrich.wants_examples, store.active()))),
         "inbox": len(inbox.items(store)),
         "repeated_corrections": [
             {

@@ -29,7 +29,9 @@ def hold(moment: Moment, record: ConversationRecord, command: str, triggered: li
         return ""
     record.hold(event.agent, call, [rule.id for rule, _ in offers])
     parts = []
-    if offers := [offer for offer in offers if not any(offer[0].id in line for line in owed)]:
+    if offers := [
+        offer for offer in offers if not any(line.endswith(f"({offer[0].id})") for line in owed)
+    ]:
         rules = [rule for rule, _ in offers]
         lines, told = brief.arrange(rules, brief.ACT_BYTES, known=set())
         moment.count_as_given(record, [offer for offer in offers if offer[0] in told])

@@ -29,7 +29,7 @@ def note_edits(moment: Moment, record: ConversationRecord, action: Action) -> No
         for rule in rules:
             is_required = _is_required_edit(rule, path)
             if is_required:
-                record.made_edits = _with(record.made_edits, rule.id)
+                record.made_edits[rule.id] = record.turn
                 record.times_reminded.pop(rule.id, None)
             if rule.row not in covered and (rule.paths or not _is_in_play(rule, record)):
                 continue
@@ -94,13 +94,17 @@ def undone(
     commands = set(record.owed) - (about_to_run or set())
     edits = set(record.owed_edits) - set(record.made_edits)
     # A required edit that came first, as a test may, waits for the edit that it answers.
-    record.made_edits = [name for name in record.made_edits if name not in record.owed_edits]
+    for name in record.owed_edits:
+        record.made_edits.pop(name, None)
     record.owed_edits = sorted(edits)
-    due = (commands | edits) - set(record.reminded)
+    # What a subagent is told, the main agent has not heard.
+    prefix = f"{moment.event.agent}/" if moment.event.agent else ""
+    due = {name for name in commands | edits if prefix + name not in record.reminded}
     rules = [rule for rule in moment.index.obligations() if rule.id in due] if due else []
     if not is_the_end:
         rules = [rule for rule in rules if rule.is_checked]
-    record.remind(sorted(due) if is_the_end else [rule.id for rule in rules])
+    settled = sorted(due) if is_the_end else [rule.id for rule in rules]
+    record.remind([prefix + name for name in settled])
     rules = [rule for rule in rules if moment.binds(record, rule) and not rule.muted]
     rules = [rule for rule in rules if rule.is_checked or _needs_the_end(moment, record, rule)]
     lines = []
@@ -110,7 +114,9 @@ def undone(
         if rule.requires and rule.id in commands:
             lines.append(f"  No command matching `{rule.requires}` has passed since.")
         if rule.id in edits:
-            lines.append(f"  Nothing under {', '.join(rule.required_edits)} was edited.")
+            lines.append(
+                f"  Nothing under {', '.join(rule.required_edits)} was edited with this change."
+            )
     count_guard_hits(moment.place, [rule.id for rule in rules if rule.is_checked])
     moment.log([(rule, "it was still owed") for rule in rules])
     return lines

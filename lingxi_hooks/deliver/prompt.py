@@ -30,7 +30,7 @@ def submit(moment: Moment) -> dict[str, Any]:
         return {}
     index, request = moment.index, turn.request(event.prompt)
     with moment.record() as record:
-        record.turn += 1
+        record.next_turn()
         record.ended, record.transcript = 0, event.transcript
         offers = _reversals(moment, record)
         if request:

@@ -58,7 +58,7 @@ def _tell(
 
 def compose(rules: list[Rule], room: int, unread: int = 0) -> tuple[list[str], list[Rule]]:
     """The lines, and the rules that they name. The last of `rules` give way first."""
-    whole = [brief.line(rule) for rule in rules]
+    whole = [brief.line(rule) + _where(rule) for rule in rules]
     if not unread and brief.size(whole) <= room:
         return whole, rules
     room -= brief.size([_more(len(rules) + unread)])
@@ -66,7 +66,7 @@ def compose(rules: list[Rule], room: int, unread: int = 0) -> tuple[list[str], l
         return [], []
     lines: list[str] = []
     for rule in rules:
-        line = f"- {rule.gist or rule.stand_in}"
+        line = f"- {rule.gist or rule.stand_in}{_where(rule)}"
         if brief.size([line]) > room:
             break
         lines.append(line)
@@ -74,11 +74,17 @@ def compose(rules: list[Rule], room: int, unread: int = 0) -> tuple[list[str], l
     named = rules[: len(lines)]
     # A title or a cut may lose the meaning, so spare room goes to the rules that have no gist.
     for at, rule in enumerate(named):
-        growth = brief.size([f"- {rule.text}"]) - brief.size([lines[at]])
+        line = f"- {rule.text}{_where(rule)}"
+        growth = brief.size([line]) - brief.size([lines[at]])
         if not rule.gist and growth <= room:
-            lines[at] = f"- {rule.text}"
+            lines[at] = line
             room -= growth
     return [*lines, _more(len(rules) - len(named) + unread)], named
+
+
+def _where(rule: Rule) -> str:
+    """A rule that a person wrote may lean on its paths: "do not edit these files"."""
+    return f" [{', '.join(rule.paths)}]" if rule.paths and not rule.gist else ""
 
 
 def _more(left_out: int) -> str:

@@ -28,22 +28,22 @@ class Enrichment(BaseModel):
 
 def wanting(store: Store) -> list[Note]:
     """Newest first."""
-    return [note for note in store.active()[::-1] if _wants_examples(note) or _wants_gist(note)]
+    return [note for note in store.active()[::-1] if wants_examples(note) or _wants_gist(note)]
 
 
-def _wants_examples(note: Note) -> bool:
+def wants_examples(note: Note) -> bool:
     was_asked = note.overlay.enriched == note.rule_digest
     return len(note.examples) < _ENOUGH and not note.always and not was_asked
 
 
 def _wants_gist(note: Note) -> bool:
-    was_asked = note.rule_digest in note.overlay.gists.values()
+    was_asked = note.overlay.moments_for == note.rule_digest
     return not note.gist and not note.always and not was_asked
 
 
 def request(store: Store) -> Request:
     notes = [
-        describe(note) if _wants_examples(note) else describe(note) | {"has_examples": True}
+        describe(note) if wants_examples(note) else describe(note) | {"has_examples": True}
         for note in wanting(store)[:_BATCH]
     ]
     system = prompts.load("enrich", "moments", "examples")
@@ -63,14 +63,14 @@ def run(asker: model.Model, store: Store) -> int:
 
 
 def _add(writer: Writer, note: Note, answer: Examples) -> None:
-    gist = moments.whole_gist(answer.gist)
+    if note.overlay.moments_for != note.rule_digest:  # those of an earlier wording go
+        note = writer.annotate(note, gist="", triggers={}, moments_for=note.rule_digest)
     note = lifecycle.extend(
         writer,
         note,
         "enriched",
-        gist=gist,
+        gist=moments.whole_gist(answer.gist),
         triggers=moments.tried(answer.triggers),
         examples=[one_line(text)[:300] for text in answer.examples[:20] if text.strip()],
     )
-    note = lifecycle.tie_gist(writer, note, gist)
     writer.annotate(note, enriched=note.rule_digest)

@@ -10,7 +10,6 @@ from lingxi_hooks.memory.note import INFERRED, INFERRED_THRICE, REPEATED, STATED
 from lingxi_hooks.memory.rivals import Relation
 from lingxi_hooks.memory.states import State
 from lingxi_hooks.memory.writer import Writer
-from lingxi_hooks.place import digest
 from lingxi_hooks.text import union, wording
 
 _MOST_CONVERSATIONS = 50
@@ -55,8 +54,8 @@ class Placer:
             scope, new.overlay.destination = "inbox", scope
         is_unchecked = proposal.verbatim or proposal.payload.source == "choice"
         new.overlay.to_compare = is_unchecked and bool(self.notes)
-        if new.gist:
-            new.overlay.gists = {digest(new.gist): new.rule_digest}
+        if proposal.payload.value_scores:  # adjudication has been asked for them
+            new.overlay.moments_for = new.rule_digest
         return self._placed(self.writer.add(new, scope, proposal.payload.durability_reason))
 
     def _later_word(self, proposal: Proposal, new: Note) -> Note | None:
@@ -134,8 +133,6 @@ class Placer:
             said_at=max(known.overlay.said_at, overlay.said_at),
             acted_at=max(overlay.acted_at, acted_at),
         )
-        if new.gist and fields["gist"] == new.gist:
-            note = lifecycle.tie_gist(self.writer, note, new.gist)
         if scope != note.scope:
             note = self.writer.move(note, scope)
         return self._supersede(proposal, new, self._placed(note))
@@ -191,8 +188,6 @@ class Placer:
             fields["gist"] = new.gist
         if changed := merging.changed(known, fields):
             known = self.writer.change(known, "edit", "restated", **changed)
-        if "gist" in changed:
-            known = lifecycle.tie_gist(self.writer, known, changed["gist"])
         wanted = proposal.payload.scope or "project"
         if wanted != known.scope and _is_moved(proposal, known):
             known = lifecycle.confirm(self.writer, known, wanted, own_act=proposal.is_own_act)

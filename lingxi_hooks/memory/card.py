@@ -34,7 +34,7 @@ def card_of(note: Note, checks: list[Check], required_edits: list[str]) -> Card:
     card.always = note.always
     card.recipients = note.recipients
     card.timing = note.timing
-    card.paths = note.paths[:5]
+    card.paths = [_safe(glob) for glob in note.paths[:5]]
     card.why = _safe(_reason(note)[:2000])[:300] if note.check else ""
     card.requires = _safe(patterns.get("finish", ""))
     card.required_edits = [_safe(glob) for glob in required_edits[:5]]

@@ -9,7 +9,6 @@ from lingxi_hooks.memory.note import STATED, Note
 from lingxi_hooks.memory.rivals import Relation
 from lingxi_hooks.memory.states import State
 from lingxi_hooks.memory.writer import Writer
-from lingxi_hooks.place import digest
 from lingxi_hooks.text import union
 
 MOST_QUOTES, MOST_EXAMPLES = 10, 40
@@ -48,7 +47,6 @@ def extend(
         fields["confidence"] = confidence
     if gist and not note.gist:
         fields["gist"] = gist
-        note = tie_gist(writer, note, gist)
     if triggers and not note.triggers:
         fields["triggers"] = triggers
     if check and not note.check:
@@ -56,16 +54,13 @@ def extend(
     if not fields:
         return note
     if in_overlay:
+        if fields.keys() & {"gist", "triggers"} and not note.overlay.moments_for:
+            fields["moments_for"] = note.rule_digest
         writer.log(note, "overlay", why)
         return writer.annotate(note, **fields)
     if not evidence:  # examples do not make a rule newer
         fields["updated_at"] = note.updated_at
     return writer.change(note, "merge", why, **fields)
-
-
-def tie_gist(writer: Writer, note: Note, gist: str) -> Note:
-    """Record the wording that a gist was written for, so that it does not outlive it."""
-    return writer.annotate(note, gists=note.overlay.gists | {digest(gist): note.rule_digest})
 
 
 def _additions(known: list[str], new: list[str], most: int) -> list[str]:

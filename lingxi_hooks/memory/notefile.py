@@ -16,6 +16,7 @@ from lingxi_hooks.place import Place, digest
 from lingxi_hooks.state.overlay import Overlay
 from lingxi_hooks.text import one_line, union
 
+_STAMP = "gist_for"
 _HEADINGS = {
     "one_liner": "One-liner",
     "decision": "Decision / Preference",
@@ -56,23 +57,29 @@ def file_id(place: Place, path: str, scope: str) -> str:
 
 def overlaid(note: Note, overlay: Overlay) -> Note:
     """The note with what its overlay adds."""
+    is_current = overlay.moments_for == note.rule_digest
     return replace(
         note,
         overlay=overlay,
         examples=union(note.examples, overlay.examples, overlay.requests),
-        gist=_current_gist(note, overlay),
-        triggers=note.triggers or overlay.triggers,
+        gist=note.gist or (overlay.gist if is_current else ""),
+        triggers=note.triggers or (overlay.triggers if is_current else {}),
         check=note.check or overlay.check,
         evidence=union(note.evidence, overlay.evidence),
         confidence=max(note.confidence, overlay.confidence),
     )
 
 
-def _current_gist(note: Note, overlay: Overlay) -> str:
-    for gist in filter(None, (note.gist, overlay.gist)):
-        if overlay.gists.get(digest(gist)) in (None, note.rule_digest):
-            return gist
-    return ""
+def _stamp(note: Note) -> str:
+    """Ties a gist to the wording that it was written for, in every clone."""
+    return f"g{digest(note.gist)[:4]}-r{note.rule_digest[:4]}"
+
+
+def _has_outlived_its_rule(note: Note, stamp: object) -> bool:
+    """Whether the rule was reworded and the gist was not."""
+    gist, _, rule = str(stamp).partition("-")
+    gist_now, _, rule_now = _stamp(note).partition("-")
+    return gist == gist_now and rule != rule_now
 
 
 def parse(text: str) -> Note:
@@ -81,7 +88,8 @@ def parse(text: str) -> Note:
     ):
         raise LingxiError("it has merge conflict markers; resolve the conflict")
     source, body = markdown.split_front(text)
-    values = read_keys(markdown.load_front(source))
+    front = markdown.load_front(source)
+    values = read_keys(front)
     sections = _sections(body)
     for section in sections:
         if name := _field(section):
@@ -93,7 +101,8 @@ def parse(text: str) -> Note:
         )
     if not values.get("one_liner"):
         raise LingxiError("it holds no rule; write one sentence under `# One-liner`")
-    return Note(**values)
+    note = Note(**values)
+    return replace(note, gist="") if _has_outlived_its_rule(note, front.get(_STAMP)) else note
 
 
 def render(note: Note, original: str = "") -> str:
@@ -109,6 +118,10 @@ def render(note: Note, original: str = "") -> str:
             front.pop(spelled.get(name, name), None)
         else:
             front[spelled.get(name, name)] = value
+        if name == "gist":
+            front.pop(_STAMP, None)
+        if name == "gist" and value:
+            front[_STAMP] = _stamp(note)
         if name == "when_to_load":
             sections = [section for section in sections if _field(section) != name]
     for name in _HEADINGS:

@@ -49,6 +49,10 @@ def _filled(text: str) -> str:
     return text
 
 
+def _globs(lines: list[str]) -> list[str]:
+    return [glob for line in lines for glob in keys.words(line)]
+
+
 def _fits(text: str) -> str:
     if len(text.encode()) > ONE_LINER_BYTES:
         raise ValueError(
@@ -112,7 +116,9 @@ class ProposedCheck(BaseModel):
     require_command: str = Field(
         "", description="A regular expression for a command owed after an edit"
     )
-    require_edit: Lines = Field([], description="Globs of files, one of which is owed an edit")
+    require_edit: Annotated[Lines, AfterValidator(_globs)] = Field(
+        [], description="Globs of files, one of which is owed an edit"
+    )
     mode: Literal["warn", "block"] = "warn"
     violating: str = Field("", max_length=2000)
     passing: str = Field("", max_length=2000)

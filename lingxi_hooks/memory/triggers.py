@@ -25,7 +25,7 @@ def compile_trigger(kind: str, pattern: str) -> Check:
 
     if not sees_tool(pattern):
         raise LingxiError(f"no hook sees a tool `{pattern}`; an MCP tool is `mcp__server__name`")
-    # Codex writes a server's hyphens as underscores.
+    # Some hosts write a server's hyphens as underscores.
     regex = fnmatch.translate(re.sub(r"-(?![^[]*\])", "[-_]", pattern))
     return Check("on_tool", f"^{regex}", "remind", [""])
 

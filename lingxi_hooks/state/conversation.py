@@ -39,14 +39,15 @@ class ConversationRecord(HookFile):
     held: dict[str, list[str]] = {}
     """By agent, the notes whose trigger has held a call."""
     held_calls: list[str] = []
-    """Digests of the calls that were held and have not been tried again."""
+    """Digests of the calls that were held in this turn and have not been tried again."""
 
     waived: list[str] = []
     owed: list[str] = []
     """The notes that ask for a command, or for something that code cannot check."""
     owed_edits: list[str] = []
-    made_edits: list[str] = []
-    """The notes that ask for an edit elsewhere, and those whose files have had one."""
+    """The notes that ask for an edit elsewhere."""
+    made_edits: dict[str, int] = {}
+    """Those whose files have had one in this turn or the last, each with that turn."""
     reminded: list[str] = []
     """Those that the agent has been told are owed, since the last edit."""
     times_reminded: dict[str, int] = {}
@@ -86,6 +87,12 @@ class ConversationRecord(HookFile):
         """The request before this one, whether or not this one has been recorded yet."""
         return next((text for text in reversed(self.requests) if text != request), "")
 
+    def next_turn(self) -> None:
+        self.turn += 1
+        self.held_calls = []
+        recent = self.made_edits.items()
+        self.made_edits = {name: turn for name, turn in recent if self.turn - turn <= 1}
+
     def add_request(self, request: str, called_for: list[str]) -> None:
         self.requests = [self.before(request), request]
         self.mark_current(called_for)
@@ -121,6 +128,7 @@ class ConversationRecord(HookFile):
 
     def name(self, note_id: str, rule: str) -> None:
         self.named[note_id] = digest(rule)
+        self.given.get("", {}).pop(note_id, None)  # that was another wording
 
     def was_named(self, note_id: str, rule: str) -> bool:
         return self.named.get(note_id) == digest(rule)

@@ -16,8 +16,8 @@ class Overlay(StateFile):
 
     muted: bool = False
     """The user wants it in the summary, and no reminder of it."""
-    gists: dict[str, str] = {}
-    """By a gist's digest, that of the rule it was written for. It holds for no other wording."""
+    moments_for: str = ""
+    """The digest of the rule that a model last wrote a gist and triggers for."""
 
     requests: list[str] = []
     """The user's requests for which the note was missed. They are examples, never published."""

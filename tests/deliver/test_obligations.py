@@ -17,7 +17,7 @@ def runner(world):
 
 @pytest.fixture
 def tester(world):
-    remember(world, ADD, "--path", "*.py", "--require-edit", "tests/**")
+    remember(world, ADD, "--path", "*.py", "--require-edit", "tests/**,spec/**")
     return Agent(world)
 
 
@@ -100,7 +100,7 @@ def test_a_required_edit_is_owed_until_it_is_made(tester):
     tester.writes("README.md")
     assert not tester.stops()
     tester.writes("src/a.py")
-    assert "Nothing under tests/** was edited" in tester.is_held("git commit")
+    assert "Nothing under tests/**, spec/** was edited" in tester.is_held("git commit")
     tester.writes("tests/test_a.py")
     assert not tester.stops()
     tester.writes("src/b.py")
@@ -113,6 +113,30 @@ def test_the_test_may_come_first_even_by_a_turn(tester):
     tester.hears()
     tester.writes("src/a.py")
     assert not tester.stops()
+
+
+def test_a_test_of_long_ago_excuses_nothing(tester):
+    tester.writes("tests/test_a.py")
+    tester.waits(2)
+    tester.writes("src/a.py")
+    assert ADD in tester.stops()
+
+
+def test_a_held_call_that_was_not_tried_again_leaves_no_pass_for_a_later_turn(runner):
+    runner.writes("src/a.py")
+    assert runner.is_held("git commit -am wip")
+    runner.ran("pytest")
+    runner.hears()
+    runner.writes("src/a.py")
+    assert runner.is_held("git commit -am wip")
+
+
+def test_what_a_subagent_is_told_the_main_agent_is_told_too(world, runner):
+    runner.writes("src/a.py")
+    helper = Agent(world, agent_id="helper")
+    assert helper.is_held("git commit")
+    assert not helper.is_held("git commit -m again")
+    assert RUN in runner.stops()
 
 
 def test_an_edit_foretells_what_will_be_owed(world):

@@ -131,6 +131,30 @@ def test_a_gist_does_not_outlive_the_wording_that_it_was_written_for(world):
     assert world.cli("show", name, "--json").json["gist"] == "Spaces"
 
 
+def test_nor_does_it_in_a_teammates_clone(world):
+    name = remember(world, "Always squash merges.", "--gist", "Always squash")
+    path = world.project / f"{name}.md"
+    path.write_text(path.read_text().replace("Always squash merges", "Never squash merges"))
+    world.commit()
+    world.git("clone", "-q", world.repo, clone := world.folder / "clone")
+    assert [note["gist"] for note in world.notes(cwd=clone)] == [""]
+
+
+def test_a_rule_that_returns_to_its_first_wording_is_told_again(world):
+    world.note("MEM-1", "Indent with tabs.", paths=["*.py"])
+    agent = Agent(world)
+    agent.start()
+    agent.writes("a.py")
+    for rule in ("Indent with spaces.", "Indent with tabs."):
+        world.note("MEM-1", rule, paths=["*.py"])
+        assert rule in agent.hears()
+
+
+def test_a_rule_that_may_lean_on_its_paths_is_shown_with_them(world):
+    world.note("MEM-1", "Do not edit these by hand.", paths=["gen/**"])
+    assert "by hand. (MEM-1) [gen/**]" in Agent(world).start()
+
+
 def test_a_muted_note_stays_in_the_summary_and_is_otherwise_silent(world):
     flags = ["--path", "src/**", "--on-command", "^git push", "--require-command", "pytest"]
     name = remember(world, CENTS, *flags, "--forbid", "float")

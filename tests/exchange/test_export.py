@@ -1,6 +1,7 @@
 import pytest
 
-from tests.support.teacher import MONEY, NOSE, PYTEST, RELATED, UTC
+from tests.support.looks import told_at_the_start
+from tests.support.teacher import MONEY, NOSE, PYTEST, UTC
 
 
 @pytest.fixture
@@ -73,10 +74,7 @@ def test_the_agents_md_section_is_managed_and_not_sent_or_imported_again(world):
         1,
         False,
     )
-    assert (world.brief(RELATED, host="codex"), bool(world.brief(RELATED, session="s2"))) == (
-        "",
-        True,
-    )
+    assert (told_at_the_start(world, host="codex"), told_at_the_start(world)) == ([], [MONEY.rule])
     assert "No rules" in world.cli("import", path).out
 
 

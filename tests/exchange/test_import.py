@@ -3,7 +3,8 @@ from pathlib import Path
 import pytest
 
 from lingxi_hooks import hosts
-from tests.support.teacher import MONEY, RELATED
+from tests.support.looks import told_at_the_start
+from tests.support.teacher import MONEY
 
 CLAUDE_MD = """# Shop
 
@@ -199,14 +200,12 @@ def test_a_file_that_cannot_be_read_names_the_cause(world, name, content, cause)
 def test_a_rule_is_not_sent_to_a_host_that_reads_it_by_itself(world):
     world.file("CLAUDE.md", CLAUDE_MD)
     assert "--slim" in world.cli("import", "CLAUDE.md", "--yes").out
-    prompts = ("store money as cents", "log the request bodies")
-    assert [
-        (bool(world.brief(p)), bool(world.brief(p, host="codex", session="c"))) for p in prompts
-    ] == [(False, True)] * 2
+    rules_told = told_at_the_start(world, host="codex")
+    assert (told_at_the_start(world), len(rules_told)) == ([], len(world.notes()))
 
     world.cli("import", "CLAUDE.md", "--slim")
 
-    assert all(map(world.brief, prompts))
+    assert told_at_the_start(world) == rules_told
     left = (world.repo / "CLAUDE.md").read_text()
     assert ("cents" in left, "down step" in left, "`src/`" in left, "This paragraph" in left) == (
         False,
@@ -220,9 +219,9 @@ def test_imports_of_instruction_files_count_and_the_opposite_rule_does_not(world
     world.write(MONEY.payload())
     world.file("CLAUDE.md", "@AGENTS.md")
     world.file("AGENTS.md", f"- {MONEY.rule}")
-    assert world.brief(RELATED) == ""
+    assert not told_at_the_start(world)
     world.file("AGENTS.md", f"- Do not: {MONEY.rule}")
-    assert world.brief(RELATED)
+    assert told_at_the_start(world)
 
 
 def test_slimming_keeps_a_bullet_whose_code_was_not_imported(world):

@@ -116,7 +116,7 @@ def test_the_usual_path_imports_only_cheap_parts_of_the_standard_library(world):
         )
         done = subprocess.run([script], input=data, capture_output=True, text=True, env=world.env)
         imported = {line.rpartition("|")[2].strip() for line in done.stderr.splitlines()}
-        assert "sqlite3" in imported
+        assert ("sqlite3" in imported) == (event not in ("PostToolUse", "Stop"))
         assert not imported & {
             "typing",
             "pathlib",

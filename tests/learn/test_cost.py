@@ -45,6 +45,7 @@ def test_a_conversation_costs_the_same_whatever_the_size_of_the_store(world, mod
             f"MEM-{number}",
             f"Orders of kind {number} store amounts.",
             [f"add {n} to orders" for n in "abcde"],
+            gist=f"Kind {number} stores amounts",
         )
     transcript(world, MONEY.quote)
 

@@ -35,7 +35,7 @@ def test_a_stated_rule_is_active_at_once_with_its_quote_and_the_tree_stays_clean
         world.hook("SessionStart")["systemMessage"]
         == f'lingxi: learned "{MONEY.rule}"; 1 to review with `lingxi inbox`'
     )
-    assert world.hook("SessionStart", session="s2") == {}
+    assert "systemMessage" not in world.hook("SessionStart", session="s2")
 
 
 @pytest.mark.parametrize(

@@ -72,6 +72,16 @@ def test_an_older_note_gains_them_without_a_change_to_its_tracked_file(world):
     assert "^gh pr create" in path.read_text()
 
 
+def test_what_the_worker_added_does_not_outlive_a_rewording(world):
+    world.note("MEM-1", RULE)
+    entry = {"id": "MEM-1", "gist": "Draft PRs", "triggers": [GOOD], "examples": []}
+    enrich.run(Asker({"notes": [entry]}), Store(world.place))
+    world.note("MEM-1", "Merge without a pull request.")
+    assert not Agent(world).is_held("gh pr create")
+    enrich.run(Asker({"notes": [entry | {"gist": "No PRs", "triggers": []}]}), Store(world.place))
+    assert [(note["gist"], note["triggers"]) for note in world.notes()] == [("No PRs", {})]
+
+
 def test_a_note_for_which_the_model_had_nothing_is_not_asked_about_again(world):
     world.note("MEM-1", RULE)
     enrich.run(Asker({"notes": []}), Store(world.place))

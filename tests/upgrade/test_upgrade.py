@@ -99,6 +99,9 @@ def test_the_same_notes_are_delivered_and_block(lingxi, host):
         if header["host"] == host:
             folder = lingxi.world.folder / header["in"]
             new = lingxi.fire(host, header["event"], cwd=folder, **header["fields"])
+            if header["event"] in ("SessionStart", "SubagentStart"):  # the summary names more
+                assert gist(new)[1] >= gist(old)[1], header
+                continue
             assert gist(new) == gist(old), header
             assert keys(old) == keys(new), header
             decisions.add(gist(new)[0])
@@ -263,7 +266,8 @@ def test_many_hooks_and_commands_at_once_as_the_very_first_thing(lingxi, api):
             expected.append({lingxi.ids[rule]})
     commands = [world.start("lingxi list --all --json", b"") for _ in range(2)]
 
-    assert [gist(reply_of(hook))[1] for hook in hooks] == expected
+    for hook, names in zip(hooks, expected, strict=True):
+        assert gist(reply_of(hook))[1] >= names
     for command in commands:
         assert {note["id"] for note in reply_of(command)} >= set(lingxi.ids.values())
     lingxi.settle()
@@ -323,7 +327,9 @@ def test_no_conversation_is_paid_for_twice(lingxi, api, by):
     compared = [data["arrived"] for purpose, data in api.own if purpose == "compare"]
     assert [len(notes) for notes in compared] == [1], "only the queued request, which is new"
     enriched = [data["notes"] for purpose, data in api.own if purpose == "enrich"]
-    asked = {note["one_liner"] for notes in enriched for note in notes}
+    asked = {
+        note["one_liner"] for notes in enriched for note in notes if "has_examples" not in note
+    }
     assert asked <= LEARNED | {f"{story.ANSWERED_QUESTION} {story.ANSWER}"}
     assert private_words_sent(api) == []
     assert rules(lingxi) >= LEARNED
