@@ -29,9 +29,8 @@ def hold(moment: Moment, record: ConversationRecord, command: str, triggered: li
         return ""
     record.hold(event.agent, call, [rule.id for rule, _ in offers])
     parts = []
-    if offers := [
-        offer for offer in offers if not any(line.endswith(f"({offer[0].id})") for line in owed)
-    ]:
+    owed_text = "\n".join(owed)
+    if offers := [(rule, reason) for rule, reason in offers if f"({rule.id})" not in owed_text]:
         rules = [rule for rule, _ in offers]
         lines, told = brief.arrange(rules, brief.ACT_BYTES, known=set())
         moment.count_as_given(record, [offer for offer in offers if offer[0] in told])

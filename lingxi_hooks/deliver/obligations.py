@@ -114,9 +114,8 @@ def undone(
         if rule.requires and rule.id in commands:
             lines.append(f"  No command matching `{rule.requires}` has passed since.")
         if rule.id in edits:
-            lines.append(
-                f"  Nothing under {', '.join(rule.required_edits)} was edited with this change."
-            )
+            globs = ", ".join(rule.required_edits)
+            lines.append(f"  Nothing under {globs} was edited with this change.")
     count_guard_hits(moment.place, [rule.id for rule in rules if rule.is_checked])
     moment.log([(rule, "it was still owed") for rule in rules])
     return lines
