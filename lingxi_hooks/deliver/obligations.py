@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-import re
-
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from lingxi_hooks.deliver.moment import Moment, Offer
@@ -140,6 +138,8 @@ def _is_in_play(rule: Rule, record: ConversationRecord) -> bool:
 
 def _is_required_edit(rule: Rule, path: str) -> bool:
     """As in git, the last glob that matches decides."""
+    import re
+
     matching = [include for regex, include in rule.required_regexes if re.search(regex, path)]
     return bool(matching) and matching[-1]
 

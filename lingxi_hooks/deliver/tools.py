@@ -137,7 +137,8 @@ def _on_files(moment: Moment, action: Action) -> list[Offer]:
     if not paths or not index.settings.max_notes:
         return []
     about = {row: path for path in paths for row in index.covering(path)}
-    rules = [rule for rule in index.in_rows(about) if not rule.waits_for_added_lines]
+    covered = index.in_rows(about) if about else []
+    rules = [rule for rule in covered if not rule.waits_for_added_lines]
     rules.sort(key=lambda rule: (-_specificity(rule), -rule.confidence, rule.id))
     offers = [(rule, f"its paths match {about[rule.row]}") for rule in rules]
     if any(path.startswith(".lingxi/") for path in paths):

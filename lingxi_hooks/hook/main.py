@@ -3,10 +3,10 @@
 from __future__ import annotations
 
 import codecs
-import json
 import os
 import sys
 
+from lingxi_hooks import quickjson
 from lingxi_hooks.deliver.moment import EchoError, Moment
 from lingxi_hooks.hosts import read_event
 from lingxi_hooks.place import Place
@@ -36,8 +36,10 @@ def respond(data: bytes, arguments: list[str]) -> dict[str, Any]:
     try:
         if len(data) > PAYLOAD_BYTES:
             raise ValueError(f"the payload is larger than {PAYLOAD_BYTES:,} bytes")
+        if b'"UserPromptSubmit"' in data:  # it needs `json` anyway, and is spared a second parser
+            import json  # noqa: F401
         text = data.removeprefix(codecs.BOM_UTF8).decode(errors="replace")
-        event = read_event(json.loads(text), arguments)
+        event = read_event(quickjson.loads(text), arguments)
         if event.name not in _HANDLERS or event.is_internal or os.environ.get("LINGXI_INTERNAL"):
             return {}
         cwd, name = event.cwd, event.name
@@ -90,7 +92,7 @@ def _log(error: Exception, where: str, cwd: str) -> None:
 def main(arguments: list[str]) -> None:
     try:
         if output := respond(sys.stdin.buffer.read(PAYLOAD_BYTES + 1), arguments):
-            sys.stdout.write(json.dumps(output) + "\n")
+            sys.stdout.write(quickjson.dumps(output) + "\n")
             sys.stdout.flush()
     finally:
         os._exit(0)  # also spares the host the interpreter's shutdown

@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-import re
-
 from lingxi_hooks.posix import TimeLimit
 
 _LINE_CHARACTERS = 10_000
@@ -42,6 +40,8 @@ def matches(pattern: str, texts: list[str], literals: list[str], seconds: float)
     )
     if not likely:
         return []
+    import re  # most commands hold no literal, and need no pattern
+
     search = re.compile(pattern).search
     with TimeLimit(seconds):
         return [at for at in likely if search(texts[at][:_LINE_CHARACTERS])]

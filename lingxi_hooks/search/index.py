@@ -1,9 +1,8 @@
 """The index, as a hook reads it."""
 
-import json
-import re
 import sqlite3
 
+from lingxi_hooks import quickjson
 from lingxi_hooks.state.stored import Stored
 
 TYPE_CHECKING = False
@@ -60,7 +59,7 @@ class Rule(Card):
         self.id = note_id
         self.replaces = ""
         """The id of a rule that the agent was given, and that this one has taken the place of."""
-        vars(self).update(json.loads(card))
+        vars(self).update(quickjson.loads(card))
 
     def is_for(self, recipients: "Iterable[str]") -> bool:
         return not self.recipients or any(name in self.recipients for name in recipients)
@@ -100,7 +99,7 @@ class Index:
     def __init__(self, db: sqlite3.Connection) -> None:
         self.db = db
         (summary,) = db.execute("SELECT json FROM summary").fetchone()
-        self.summary = Summary.from_json(json.loads(summary))
+        self.summary = Summary.from_json(quickjson.loads(summary))
         self.settings = self.summary.settings
         self.outdated: set[int] = set()
         """Rows whose files changed, and that a rebuild in the background has yet to reach."""
@@ -134,18 +133,18 @@ class Index:
         return self._rules("live AND NOT always LIMIT ?", most)
 
     def with_ids(self, ids: "Iterable[str]") -> list[Rule]:
-        return self._rules(f"live AND id {_LISTED}", json.dumps(list(ids)))
+        return self._rules(f"live AND id {_LISTED}", quickjson.dumps(list(ids)))
 
     def in_rows(self, rows: "Iterable[int]") -> list[Rule]:
-        return self._rules(f"live AND row {_LISTED}", json.dumps(list(rows)))
+        return self._rules(f"live AND row {_LISTED}", quickjson.dumps(list(rows)))
 
     def replacing(self, ids: "Iterable[str]") -> list[Rule]:
         """The rules that have taken the place of these."""
         query = f"SELECT new, old FROM replacements WHERE old {_LISTED}"
-        replaced = dict(self.db.execute(query, (json.dumps(list(ids)),)))
+        replaced = dict(self.db.execute(query, (quickjson.dumps(list(ids)),)))
         if not replaced:
             return []
-        rules = self._rules(f"guards AND id {_LISTED}", json.dumps(list(replaced)))
+        rules = self._rules(f"guards AND id {_LISTED}", quickjson.dumps(list(replaced)))
         for rule in rules:
             rule.replaces = replaced[rule.id]
         return rules
@@ -170,7 +169,7 @@ class Index:
         if not found:
             return []
         use = "live" if target.startswith("on_") else "guards"
-        rows = json.dumps([row for row, _, _ in found])
+        rows = quickjson.dumps([row for row, _, _ in found])
         rules = {rule.row: rule for rule in self._rules(f"{use} AND row {_LISTED}", rows)}
         return [
             (rules[row], pattern, mode, literals)
@@ -196,7 +195,7 @@ class Index:
         found = self.db.execute(
             "SELECT row, id, card, own, examples FROM rules CROSS JOIN search"
             f" ON search.rowid = row WHERE row {_LISTED}",
-            (json.dumps([row for row in rows if row not in self.outdated]),),
+            (quickjson.dumps([row for row in rows if row not in self.outdated]),),
         )
         return [(Rule(row, name, card), own, examples) for row, name, card, own, examples in found]
 
@@ -205,6 +204,8 @@ class Index:
         included = {}
         query = "SELECT row, regex, include FROM globs WHERE instr(?, literal) ORDER BY rowid"
         for row, regex, include in self.db.execute(query, (path,)):
+            import re  # most tool calls need no pattern
+
             if re.search(regex, path):
                 included[row] = include
         return {row for row, include in included.items() if include}

@@ -6,10 +6,10 @@ are read at run time, so a module that defines one must not postpone them.
 
 from __future__ import annotations
 
-import json
 import os
 import time
 
+from lingxi_hooks import quickjson
 from lingxi_hooks.errors import BusyError, DamagedError
 from lingxi_hooks.files import remove, write_text
 from lingxi_hooks.place import Place, digest
@@ -141,7 +141,7 @@ class StateFile(Stored):
     def read_path(cls, path: str) -> Self:
         try:
             with open(path, "rb", buffering=0) as file:
-                return cls.from_json(json.loads(file.read().decode()))
+                return cls.from_json(quickjson.loads(file.read().decode()))
         except (FileNotFoundError, NotADirectoryError):
             return cls()
         except (OSError, ValueError, RecursionError) as error:
@@ -181,7 +181,7 @@ class StateFile(Stored):
         remove(cls.location(place, key))
 
     def save(self, place: Place, key: str = "") -> None:
-        text = json.dumps(self.to_json(), ensure_ascii=False)
+        text = quickjson.dumps(self.to_json(), ensure_ascii=False)
         write_text(self.location(place, key), text, durable=self.DURABLE)
 
 

@@ -117,6 +117,7 @@ def test_the_usual_path_imports_only_cheap_parts_of_the_standard_library(world):
         done = subprocess.run([script], input=data, capture_output=True, text=True, env=world.env)
         imported = {line.rpartition("|")[2].strip() for line in done.stderr.splitlines()}
         assert ("sqlite3" in imported) == (event not in ("PostToolUse", "Stop"))
+        assert ("re" in imported) == (event in ("UserPromptSubmit", "SessionStart"))
         assert not imported & {
             "typing",
             "pathlib",
@@ -126,3 +127,9 @@ def test_the_usual_path_imports_only_cheap_parts_of_the_standard_library(world):
             "tomllib",
             "hashlib",
         }
+
+
+def test_half_a_surrogate_pair_in_a_tool_call_is_read(world):
+    world.note("MEM-1", "Branch first.", triggers={"command": "^git commit"})
+    call = {"tool_name": "Bash", "tool_input": {"command": "git commit -m \ud83d"}}
+    assert "Branch first." in str(world.fire(world.payload("PreToolUse", **call)))

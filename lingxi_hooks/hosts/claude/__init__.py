@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import os
-import re
 
 from lingxi_hooks.hosts.protocol import Event, Host
 from lingxi_hooks.place import Place
@@ -15,7 +14,7 @@ def home() -> str:
 
 def folder_name(directory: str) -> str:
     """The folder under `projects` for conversations that were held in a directory."""
-    return re.sub(r"[^A-Za-z0-9]", "-", directory)[:200]
+    return "".join(c if c.isascii() and c.isalnum() else "-" for c in directory[:200])
 
 
 class ClaudeEvent(Event):

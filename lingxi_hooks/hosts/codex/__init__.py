@@ -2,10 +2,9 @@
 
 from __future__ import annotations
 
-import json
 import os
-from functools import cached_property
 
+from lingxi_hooks import quickjson
 from lingxi_hooks.hosts.protocol import Event, Host
 
 _ANSWERS_TAG = "<send_user_message_question_reply>"
@@ -20,6 +19,8 @@ def answers_in(prompt: str) -> list[tuple[str, str]]:
     if not prompt.startswith(_ANSWERS_TAG):
         return []
     try:
+        import json
+
         entries, _ = json.JSONDecoder().raw_decode(prompt.removeprefix(_ANSWERS_TAG).strip())
         return [(str(entry["question"]), str(entry["answer"])) for entry in entries]
     except (ValueError, KeyError, TypeError):
@@ -27,7 +28,7 @@ def answers_in(prompt: str) -> list[tuple[str, str]]:
 
 
 class CodexEvent(Event):
-    @cached_property
+    @property
     def failure(self) -> str | None:
         """The payload is the same whatever the exit status; only the rollout has that."""
         if self.name != "PostToolUse" or self.tool != "Bash":
@@ -48,7 +49,7 @@ class CodexEvent(Event):
         response = self.text("tool_response")
         if not response.startswith("{"):
             return []
-        questions = json.loads(response).get("answers", {}).values()
+        questions = quickjson.loads(response).get("answers", {}).values()
         return [str(answer) for question in questions for answer in question["answers"]]
 
 

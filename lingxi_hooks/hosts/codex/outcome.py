@@ -1,7 +1,8 @@
 """How a shell command ended, from the record that Codex adds to its rollout before PostToolUse."""
 
-import json
 import os
+
+from lingxi_hooks import quickjson
 
 # The record holds the command's output, so it can be long. Most are found by the first read.
 _TAIL_BYTES = (32_000, 4_000_000)
@@ -28,7 +29,7 @@ def _exit_code(tail: bytes, call: str) -> int | None:
     for line in reversed(tail.split(b"\n")):
         if mark in line:
             try:
-                item = json.loads(line)["payload"]["item"]
+                item = quickjson.loads(line.decode(errors="replace"))["payload"]["item"]
                 if item["type"] == "CommandExecution" and item["id"] == call:
                     return int(item["exit_code"])
             except (ValueError, KeyError, TypeError):
