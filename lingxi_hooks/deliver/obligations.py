@@ -33,10 +33,12 @@ def note_edits(moment: Moment, record: ConversationRecord, action: Action) -> No
                 continue
             if rule.required_edits and not is_required:
                 record.owed_edits = _with(record.owed_edits, rule.id)
-            if rule.requires or not rule.is_checked:
+            if rule.requires:
                 record.owed = _with(record.owed, rule.id)
             if rule.is_checked:
                 record.may_remind_again(rule.id)
+            else:
+                record.owed_unchecked = _with(record.owed_unchecked, rule.id)
 
 
 def note_command(moment: Moment, record: ConversationRecord, command: str, *, failed: bool) -> None:
@@ -97,7 +99,8 @@ def undone(
     record.owed_edits = sorted(edits)
     # What a subagent is told, the main agent has not heard.
     prefix = f"{moment.event.agent}/" if moment.event.agent else ""
-    due = {name for name in commands | edits if prefix + name not in record.reminded}
+    names = commands | edits | set(record.owed_unchecked)
+    due = {name for name in names if prefix + name not in record.reminded}
     rules = [rule for rule in moment.index.obligations() if rule.id in due] if due else []
     if not is_the_end:
         rules = [rule for rule in rules if rule.is_checked]
@@ -121,7 +124,7 @@ def undone(
 
 def still_open(moment: Moment, record: ConversationRecord) -> list[Offer]:
     """For a reminder, when the work is handed over and nothing holds the call."""
-    names = {*record.owed, *record.owed_edits} - set(record.made_edits)
+    names = record.open_obligations - set(record.made_edits)
     return [(rule, "it may still be owed") for rule in moment.index.with_ids(names)]
 
 

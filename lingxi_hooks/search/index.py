@@ -199,16 +199,25 @@ class Index:
         )
         return [(Rule(row, name, card), own, examples) for row, name, card, own, examples in found]
 
-    def covering(self, path: str) -> set[int]:
-        """The rows whose `paths` match a path from the root. As in git, the last match decides."""
-        included = {}
-        query = "SELECT row, regex, include FROM globs WHERE instr(?, literal) ORDER BY rowid"
-        for row, regex, include in self.db.execute(query, (path,)):
+    def covering(self, path: str) -> dict[int, bool]:
+        """The rows whose `paths` match a path from the root. As in git, the last match decides.
+
+        With each goes whether a glob names the file or its folder, and not only its type.
+        """
+        rows: dict[int, bool] = {}
+        query = "SELECT row, literal, regex, include FROM globs"
+        query += " WHERE instr(?, literal) ORDER BY rowid"
+        for row, literal, regex, include in self.db.execute(query, (path,)):
             import re  # most tool calls need no pattern
 
-            if re.search(regex, path):
-                included[row] = include
-        return {row for row, include in included.items() if include}
+            if not re.search(regex, path):
+                continue
+            is_a_type = literal.startswith(".") and f"/{literal}" not in f"/{path}"
+            if include:
+                rows[row] = rows.get(row, False) or (bool(literal) and not is_a_type)
+            else:
+                rows.pop(row, None)
+        return rows
 
     def _rules(self, condition: str, *values: object) -> list[Rule]:
         rows = self.db.execute(f"SELECT row, id, card FROM rules WHERE {condition}", values)

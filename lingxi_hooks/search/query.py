@@ -84,6 +84,10 @@ class Query:
         telling = [term for term in present if known[term][0] <= max(size // 10, 100)]
         self.searched = telling or present[:3]
         self.paths = _paths(text)
+        coverings = [index.covering(path) for path in self.paths]
+        self.covered = {row for covering in coverings for row in covering}
+        self.placed = {row for covering in coverings for row in covering if covering[row]}
+        """The rows of notes whose glob names the file or its folder. `*.go` matches too much."""
         self.names_a_folder = any("/" in path for path in self.paths)
         self.is_question = text.lstrip().lower().startswith(_QUESTIONS)
         self.asks = "?" in text and not self.has_paste

@@ -23,7 +23,7 @@ _FIRST_NOTES, _IN_DOUBT, _FAR_BEHIND = 0.11, 1.3, 0.8
 
 
 class Match:
-    def __init__(self, rule: Rule, query: Query, own: str, examples: str, on_path: bool) -> None:
+    def __init__(self, rule: Rule, query: Query, own: str, examples: str) -> None:
         self.rule = rule
         example_count = examples.count("\n") + 1
         self.model = "with_examples" if example_count >= _ENOUGH_EXAMPLES else "without_examples"
@@ -44,7 +44,7 @@ class Match:
         # "Test" and "commit" turn up in the examples of notes that are about something else.
         in_passing = sum(shares.get(term, 0) for term in query.shop_talk if term not in stated)
         scale = math.sqrt(len(query.weights) + 3)
-        is_placed = on_path and not all(map(_is_a_file_type, rule.paths))
+        on_path, is_placed = rule.row in query.covered, rule.row in query.placed
         self.signals = {
             "coverage": self.overlap / query.length,
             "density": self.overlap / scale,
@@ -94,11 +94,6 @@ class Match:
         return f"score {self.score:.2f}: " + "; ".join(parts)
 
 
-def _is_a_file_type(glob: str) -> bool:
-    """Such as `*.go`, which nearly any file that a request names would match."""
-    return glob.removeprefix("**/").removeprefix("*.").isalnum() and "*." in glob
-
-
 def rank(
     index: Index, text: str, root: str, recipients: tuple[str, ...], previous: str = ""
 ) -> list[Match]:
@@ -114,13 +109,12 @@ def rank(
 
 
 def candidates(index: Index, query: Query, recipients: tuple[str, ...]) -> list[Match]:
-    covered = {row for path in query.paths for row in index.covering(path)}
-    rows = {*index.search(query.searched, _CANDIDATES), *sorted(covered)[:_CANDIDATES]}
+    rows = {*index.search(query.searched, _CANDIDATES), *sorted(query.covered)[:_CANDIDATES]}
     rows.update(sorted(query.example_of)[:_CANDIDATES])
     matches = []
     for rule, own, examples in index.with_terms(rows):
         if rule.is_for(recipients):
-            matches.append(Match(rule, query, own, examples, rule.row in covered))
+            matches.append(Match(rule, query, own, examples))
     overlaps = sorted((match.overlap for match in matches), reverse=True)
     scale = math.log(max(index.summary.size, 1) / USUAL_SIZE)
     shared = {

@@ -43,7 +43,9 @@ class ConversationRecord(HookFile):
 
     waived: list[str] = []
     owed: list[str] = []
-    """The notes that ask for a command, or for something that code cannot check."""
+    """The notes that ask for a command."""
+    owed_unchecked: list[str] = []
+    """Those that ask for something that code cannot check."""
     owed_edits: list[str] = []
     """The notes that ask for an edit elsewhere."""
     made_edits: dict[str, int] = {}
@@ -54,9 +56,13 @@ class ConversationRecord(HookFile):
     """How often it has been told so, since it last did what the note asks."""
 
     @property
+    def open_obligations(self) -> set[str]:
+        return {*self.owed, *self.owed_edits, *self.owed_unchecked}
+
+    @property
     def owes(self) -> bool:
         """Whether there is anything to settle."""
-        return not {*self.owed, *self.owed_edits} <= set(self.reminded) or bool(self.made_edits)
+        return not self.open_obligations <= set(self.reminded) or bool(self.made_edits)
 
     @classmethod
     def location(cls, place: Place, key: str = "") -> str:

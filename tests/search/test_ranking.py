@@ -135,8 +135,9 @@ def test_a_new_request_with_an_it_is_no_follow_up(world, notes):
     assert found(world, "undo it", "--previous", RELATED) == ["MEM-MONEY"]
 
 
-def test_a_file_type_alone_does_not_bring_a_note(world):
-    world.note("MEM-TYPE", "Wrap errors.", paths=["*.go"])
+@pytest.mark.parametrize("paths", [["*.go"], ["*"], ["**/*.{go,rs}"], ["docs/**", "*.go"]])
+def test_a_file_type_alone_does_not_bring_a_note(world, paths):
+    world.note("MEM-TYPE", "Wrap errors.", paths=paths)
     world.note("MEM-FOLDER", "Never log secrets.", paths=["vault/**"])
     assert found(world, "tidy vault/keys.go") == ["MEM-FOLDER"]
 
