@@ -17,6 +17,7 @@ USUAL_SIZE = 50
 # would hold it.
 _COMMONNESS = ((1.0, 0.0), (0.6, 10.0), (0.85, 4.0), (1.0, 1.0), (0.7, 3.0))
 _COUNTER = 0.15
+_MOST_ON_A_FILE = 4
 _FIRST_TERMS, _LAST_TERMS, _MOST_PATHS, _MOST_TYPOS = 50, 20, 8, 6
 _PUNCTUATION = str.maketrans(dict.fromkeys("\"'`,;:<>{}=，。：；、“”", " "))
 _QUESTIONS = (
@@ -86,7 +87,9 @@ class Query:
         self.paths = _paths(text)
         coverings = [index.covering(path) for path in self.paths]
         self.covered = {row for covering in coverings for row in covering}
-        self.placed = {row for covering in coverings for row in covering if covering[row]}
+        # A file that many notes cover singles out none, and they all come when it is opened.
+        telling = [covering for covering in coverings if len(covering) <= _MOST_ON_A_FILE]
+        self.placed = {row for covering in telling for row in covering if covering[row]}
         """The rows of notes whose glob names the file or its folder. `*.go` matches too much."""
         self.names_a_folder = any("/" in path for path in self.paths)
         self.is_question = text.lstrip().lower().startswith(_QUESTIONS)

@@ -142,5 +142,11 @@ def test_a_file_type_alone_does_not_bring_a_note(world, paths):
     assert found(world, "tidy vault/keys.go") == ["MEM-FOLDER"]
 
 
+def test_a_file_that_many_notes_cover_singles_out_none(world):
+    for thing in ("errors", "logs", "names", "imports", "locks"):
+        world.note(f"MEM-{thing}", f"Mind the {thing}.", paths=["vault/**"])
+    assert "paths match" not in world.cli("recall", "tidy vault/keys.go", "--explain").out
+
+
 def test_plural_acronyms_and_numeronyms_are_one_word():
     assert words("PRs E2E HTTPServer") == ["prs", "e2e", "http", "server"]
