@@ -48,6 +48,8 @@ _SUBCOMMANDS = {
 }
 _SEPARATORS = frozenset(" \t\n;&|<>")
 _SHELLS = ("bash", "sh", "zsh", "dash", "ksh", "ash")
+_TAKE_PROSE = ("cat", "tee", "git", "gh", "glab")
+"""What these are fed is a file's text or a message, which nothing carries out."""
 # The grammar takes these for words after `time`, and in text that it cannot parse.
 _KEYWORDS = ("!", "{", "}", "if", "then", "elif", "else", "fi", "while", "until", "do", "done")
 _COMMANDS = ("command", "declaration_command", "unset_command", "test_command")
@@ -221,6 +223,16 @@ class _Script:
 
     def _command(self, node: Node) -> None:
         arguments, stdin, end = self._parts(node)
+        # After a long pipeline, the grammar can take the next lines for further arguments.
+        for at in range(1, len(arguments)):
+            before, after = arguments[at - 1].end_byte, arguments[at].start_byte
+            if b"\n" in self.source[before:after].replace(b"\\\n", b""):
+                self._add(node, arguments[:at], "", before)
+                self._run(f"{self.source[after:end].decode(errors='replace')}\n{stdin}")
+                return
+        self._add(node, arguments, stdin, end)
+
+    def _add(self, node: Node, arguments: list[Node], stdin: str, end: int) -> None:
         spans: list[tuple[int, int]] = []
         words: list[str] = []
         for argument in arguments:
@@ -241,6 +253,8 @@ class _Script:
         if not stdin and before.endswith("|") and not before.endswith("||"):
             stdin = self.piped
         self._run(_script(command.words, stdin))
+        if stdin and command.words[0] not in (*_SHELLS, *_TAKE_PROSE):  # such as SQL for psql
+            self.found.compounds.append(f"{command.texts[0]}\n{stdin}")
         printed = {"cat": stdin, "tee": stdin, "echo": " ".join(command.words[1:])}
         self.piped = printed.get(command.words[0], "")
 

@@ -52,6 +52,8 @@ def words(command):
         "bash <<'E'\npip install x\nE",
         "cat <<E | sudo sh\npip install x\nE",
         "bash <<< 'pip install x'",
+        "ls | grep a | head\npip install x 2>&1",
+        "ls | grep a | head -3 # look\ncd b\npip install x > log && ls",
         "echo 'pip install x' | sh",
         "cat <<E\n$(pip install x)\nE",
         "cat > f <<E\nit's\nE\npip install x",
@@ -197,3 +199,8 @@ def test_the_cheap_test_rules_out_no_piece(command):
     assert all(each.words and each.texts for each in shell.simple_commands(command))
     for piece in shell.pieces(command):
         assert all(word_of(word) in searchable(command) for word in piece.split())
+
+
+@pytest.mark.parametrize("opening", ["psql <<E", "cat <<E | sqlite3 shop.db"])
+def test_what_a_program_is_fed_is_part_of_its_command(opening):
+    assert any("DROP TABLE" in piece for piece in shell.pieces(f"{opening}\nDROP TABLE a;\nE"))

@@ -83,7 +83,7 @@ class Moment:
         from lingxi_hooks.hosts.instructions import Instructions
 
         instructions = Instructions(self.place, self.host, self.event.cwd)
-        return [rule for rule in rules if not instructions.hold(rule.bullet)]
+        return [rule for rule in rules if not instructions.contain(rule.bullet)]
 
     def deliver(
         self, record: ConversationRecord, offers: list[Offer], limit: int, prompt: str = ""

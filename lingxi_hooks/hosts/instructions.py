@@ -18,7 +18,7 @@ class Instructions:
             for block in _blocks(text):
                 self._passages.update(_passages(block))
 
-    def hold(self, rule: str) -> bool:
+    def contain(self, rule: str) -> bool:
         """Whether whole sentences on whole lines say just this.
 
         "Use uv" does not stand in "Never use uv", wherever that is wrapped.
@@ -27,8 +27,9 @@ class Instructions:
 
 
 def _plain(text: str) -> str:
-    """The words alone, without case, markup or a list's numbers."""
-    return " ".join(re.findall(r"[^\W_]+", re.sub(r"^\s*\d+[.)]\s", "", text).lower()))
+    """The words alone, without case, markup or a list's numbers. `C++` and `<` are words."""
+    unnumbered = re.sub(r"^\s*(?:\d+[.)]|>)\s", "", text)
+    return " ".join(re.findall(r"[^\W_]+[+#]*|[<>=]", unnumbered.lower()))
 
 
 def _blocks(text: str) -> list[list[str]]:

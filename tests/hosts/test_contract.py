@@ -164,11 +164,11 @@ def test_its_instruction_files_are_read_and_can_be_imported(world, host):
     for name in host.instruction_files:
         path = world.file(name, f"- {RULE}\n")
 
-        assert Instructions(world.place, host, str(world.repo)).hold(RULE)
+        assert Instructions(world.place, host, str(world.repo)).contain(RULE)
         assert name in rulefiles.patterns()
 
         path.unlink()
-        assert not Instructions(world.place, host, str(world.repo)).hold(RULE)
+        assert not Instructions(world.place, host, str(world.repo)).contain(RULE)
 
 
 def test_each_of_its_variables_marks_an_agent(host, monkeypatch):

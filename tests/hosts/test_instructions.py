@@ -64,11 +64,11 @@ def holds(world, host, files, folder="", rule=RULE):
     for name, text in files.items():
         world.file(name, text)
     (world.repo / folder).mkdir(exist_ok=True)
-    return Instructions(world.place, hosts.load(host), str(world.repo / folder)).hold(rule)
+    return Instructions(world.place, hosts.load(host), str(world.repo / folder)).contain(rule)
 
 
 @pytest.mark.parametrize("case", LOADING)
-def test_a_rule_is_held_where_the_host_reads_it(world, case):
+def test_a_rule_is_read_where_the_host_reads_it(world, case):
     host, files, folder, is_read = LOADING[case]
     assert holds(world, host, files, folder) == is_read
 
@@ -76,12 +76,12 @@ def test_a_rule_is_held_where_the_host_reads_it(world, case):
 @pytest.mark.parametrize("case", LOADING)
 def test_the_real_client_agrees(world, clients, case):
     host, files, folder, _ = LOADING[case]
-    is_held = holds(world, host, files, folder)
-    assert is_held == (RULE in clients.talk(host, "hello", cwd=world.repo / folder)[0])
+    is_read = holds(world, host, files, folder)
+    assert is_read == (RULE in clients.talk(host, "hello", cwd=world.repo / folder)[0])
 
 
 @pytest.mark.parametrize(
-    ("text", "is_held"),
+    ("text", "is_read"),
     [
         ("# Money\n1. **Never** use `floats`\n   for money\n2. Other", True),
         (f"Be brief.\r\n{RULE}\r\nBe kind.", True),
@@ -98,8 +98,13 @@ def test_the_real_client_agrees(world, clients, case):
         ("- Never use floats\n- for money", False),
     ],
 )
-def test_only_a_whole_statement_counts(world, host, text, is_held):
-    assert holds(world, host, {hosts.load(host).instruction_files[0]: text}) == is_held
+def test_only_a_whole_statement_counts(world, host, text, is_read):
+    assert holds(world, host, {hosts.load(host).instruction_files[0]: text}) == is_read
+
+
+@pytest.mark.parametrize(("rule", "line"), [("Use C++.", "Use C#."), ("Go >= 2", "Go < 2")])
+def test_a_symbol_can_make_it_another_rule(world, rule, line):
+    assert not holds(world, "claude", {"CLAUDE.md": line}, rule=rule)
 
 
 def test_a_rule_that_was_cut_short_is_not_the_shorter_rule(world):
@@ -123,7 +128,7 @@ def test_reading_them_loads_nothing_heavy(world, host):
         f"import sys; sys.path.append({str(SOURCE)!a})\n"
         "from lingxi_hooks import hosts, place\n"
         "from lingxi_hooks.hosts.instructions import Instructions\n"
-        f"assert Instructions(place.Place('.'), hosts.load({host!a}), '.').hold({RULE!a})\n"
+        f"assert Instructions(place.Place('.'), hosts.load({host!a}), '.').contain({RULE!a})\n"
         "assert not {'typing', 'pathlib', 'tomllib', 'dataclasses'} & set(sys.modules)"
     )
     subprocess.run([sys.executable, "-IS", "-c", code], check=True, cwd=world.repo)
