@@ -24,7 +24,7 @@ def test_a_correction_in_one_client_reaches_the_other(world, clients, api, host,
 
     clients.talk(host, f"stop. {MONEY.quote}", cwd=cwd)
     assert not api.own
-    (unrelated,) = clients.talk(OTHER[host], UNRELATED, cwd=cwd)
+    clients.talk(OTHER[host], UNRELATED, cwd=cwd)
     assert api.purposes == ["extract", "adjudicate"]
     assert ("messages" in api.own_bodies[0]) == (host == "claude"), (
         "the text goes to the host that held it"
@@ -33,7 +33,8 @@ def test_a_correction_in_one_client_reaches_the_other(world, clients, api, host,
     requests = clients.talk(
         OTHER[host], UNRELATED, RELATED, "the invoice total is off by a penny", cwd=cwd
     )
-    assert [text.count(MONEY.rule) for text in (unrelated, *requests)] == [0, 0, 1, 1]
+    # It is in the summary, and then once beside the prompt that calls for it.
+    assert [text.count(MONEY.rule) for text in requests] == [1, 2, 2]
     assert world.git("status", "--porcelain", cwd=cwd) == ""
     assert not world.errors()
 

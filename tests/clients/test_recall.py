@@ -13,7 +13,8 @@ from tests.support.world import until
 
 @pytest.fixture(autouse=True)
 def _set_up(world):
-    world.note("MEM-MONEY", MONEY.rule, MONEY.examples, paths=["billing/**"])
+    world.note("MEM-MONEY", MONEY.rule, MONEY.examples, gist="Cents", paths=["billing/**"])
+    world.configure(start_bytes=0)
     world.file("billing/total.py", "")
 
 
