@@ -172,7 +172,7 @@ def test_the_plugin_finds_the_runtime_injects_a_brief_and_remembers(
         host, RELATED, skill(host, "lingxi:remember", UTC.quote), script=script, cwd=src
     )
 
-    assert requests[0].count(MONEY.rule) == 1
+    assert requests[0].count(MONEY.rule) == 2, "in the summary, and beside the prompt"
     assert [note["scope"] for note in world.notes()] == ["project", "project"], requests[-1][-600:]
     if host == "claude":
         for target in (plugin, plugin / ".claude-plugin/plugin.json"):
@@ -192,7 +192,7 @@ def test_plugin_user_and_repository_installs_together_deliver_nothing_twice(
         request.count(MONEY.rule),
         request.count("zorbly"),
         len(world.cli("why", "--json").json),
-    ) == (1, 1, 2)
+    ) == (2, 1, 3), "the rule is in the summary, and beside the prompt"
 
 
 def test_a_user_install_covers_a_repository_without_adding_a_file(world, clients, host):

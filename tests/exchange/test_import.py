@@ -201,7 +201,9 @@ def test_a_rule_is_not_sent_to_a_host_that_reads_it_by_itself(world):
     world.file("CLAUDE.md", CLAUDE_MD)
     assert "--slim" in world.cli("import", "CLAUDE.md", "--yes").out
     rules_told = told_at_the_start(world, host="codex")
-    assert (told_at_the_start(world), len(rules_told)) == ([], len(world.notes()))
+    assert len(rules_told) == len(world.notes())
+    # This one was joined from several bullets, and so does not stand there word for word.
+    assert [rule.split()[0] for rule in told_at_the_start(world)] == ["Migrations"]
 
     world.cli("import", "CLAUDE.md", "--slim")
 

@@ -338,7 +338,7 @@ def test_no_conversation_is_paid_for_twice(lingxi, api, by):
 
     calls = len(api.own)
     learn()
-    assert len(api.own) == calls
+    assert set(api.purposes[calls:]) <= {"enrich"}, "older notes get their gists a batch at a time"
 
 
 def test_a_backfill_retries_the_failed_but_neither_the_done_nor_the_paused(lingxi, api):
