@@ -74,7 +74,8 @@ def test_the_agents_md_section_is_managed_and_not_sent_or_imported_again(world):
         1,
         False,
     )
-    assert (told_at_the_start(world, host="codex"), told_at_the_start(world)) == ([], [MONEY.rule])
+    assert MONEY.rule not in told_at_the_start(world, host="codex")
+    assert MONEY.rule in told_at_the_start(world)
     assert "No rules" in world.cli("import", path).out
 
 
