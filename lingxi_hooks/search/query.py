@@ -88,8 +88,8 @@ class Query:
         coverings = [index.covering(path) for path in self.paths]
         self.covered = {row for covering in coverings for row in covering}
         # A file that many notes cover singles out none, and they all come when it is opened.
-        telling = [covering for covering in coverings if len(covering) <= _MOST_ON_A_FILE]
-        self.placed = {row for covering in telling for row in covering if covering[row]}
+        uncrowded = [covering for covering in coverings if len(covering) <= _MOST_ON_A_FILE]
+        self.placed = {row for covering in uncrowded for row in covering if covering[row]}
         """The rows of notes whose glob names the file or its folder. `*.go` matches too much."""
         self.names_a_folder = any("/" in path for path in self.paths)
         self.is_question = text.lstrip().lower().startswith(_QUESTIONS)
