@@ -131,7 +131,7 @@ def test_three_hundred_matches_give_a_brief_of_whole_rules_within_its_budget(wor
         world.note(f"MEM-{number}", rule, ["post a refund to the ledger"], paths=["refunds/**"])
     world.notes()
 
-    brief = world.brief("post a refund to the ledger in refunds/post.py")
+    brief = world.brief("post a refund to the ledger")
 
     assert 0 < len(brief.encode()) <= 1200
     assert all(line[2:].rpartition(" (")[0] in rules for line in brief.splitlines()[1:])
