@@ -9,7 +9,7 @@ from lingxi_hooks import config, hosts
 from lingxi_hooks.errors import LingxiError
 from lingxi_hooks.hosts import transcripts
 from lingxi_hooks.hosts.conversation import Conversation, Turn
-from lingxi_hooks.learn import arrivals, enrich, extract, select
+from lingxi_hooks.learn import arrivals, enrich, extract, schedule, select
 from lingxi_hooks.learn.distill import Job
 from lingxi_hooks.learn.proposal import Outcome
 from lingxi_hooks.llm.budget import Budget
@@ -50,7 +50,7 @@ class Run:
         """The hosts whose backend can do no more in this run."""
 
     def due(self, *, backfill: bool = False, ended_by: float = math.inf) -> list[Path]:
-        return select.due(
+        return schedule.due(
             self.place, self.config, self.progress, backfill=backfill, ended_by=ended_by
         )
 

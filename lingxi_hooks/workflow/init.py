@@ -14,7 +14,7 @@ from lingxi_hooks.errors import LingxiError
 from lingxi_hooks.exchange import importing, sources
 from lingxi_hooks.exchange.sources import Found
 from lingxi_hooks.hosts import transcripts
-from lingxi_hooks.learn import quotes, select
+from lingxi_hooks.learn import quotes, schedule, select
 from lingxi_hooks.memory.note import Note
 from lingxi_hooks.memory.store import Store
 from lingxi_hooks.secrets import scrub_all
@@ -67,7 +67,7 @@ def from_conversations(store: Store) -> list[Found]:
     seen = progress.seen_turns()
     notes = list(store.notes.values())
     found = []
-    for path in select.due(place, settings, progress, backfill=True)[:_MOST_CONVERSATIONS]:
+    for path in schedule.due(place, settings, progress, backfill=True)[:_MOST_CONVERSATIONS]:
         conversation = transcripts.read(path)
         if select.reason_to_skip(conversation, place, settings):
             continue
