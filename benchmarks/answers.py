@@ -1,6 +1,7 @@
 """A model whose answers lie in a folder. A request that has none is written there."""
 
 import sys
+import time
 from pathlib import Path
 
 from benchmarks.replay import name_of, write_out
@@ -17,8 +18,10 @@ class UnansweredError(Exception):
 class Answers:
     name = "the recording"
 
-    def __init__(self, folder: Path) -> None:
+    def __init__(self, folder: Path, *, wait: bool = False) -> None:
         self.folder = folder
+        self.wait = wait
+        """For an answer to appear, since the next request depends on it."""
         self.missing: set[str] = set()
         self.last = ""
         """The name of the latest request, by which to find an answer that is faulty."""
@@ -28,7 +31,12 @@ class Answers:
         path = self.folder / f"{self.last}.answer"
         if not path.exists():
             self.leave(request)
-            raise UnansweredError
+            if not self.wait:
+                raise UnansweredError
+            print(f"Waiting for {path}", file=sys.stderr, flush=True)
+            while not path.exists():
+                time.sleep(0.1)
+            self.missing.remove(self.last)
         return Reply(path.read_text("utf-8"))
 
     def leave(self, request: Request) -> None:

@@ -53,6 +53,7 @@ class Client:
         self._paths = Paths(roots, self._world.repo)
         self._hooks = Registered(self._world.repo / HOOK_FILES["claude"])
         self._conversation, self._trace = "", Trace()
+        self._transcript = ""
         self._retried: dict[str, str] = {}
 
     def begin(self, conversation: int, notes: list[LessonNote]) -> None:
@@ -66,6 +67,12 @@ class Client:
                 folder.mkdir(parents=True, exist_ok=True)
                 text = note.for_the_release() if self.version.is_release else note.text
                 path.write_text(text, "utf-8")
+
+    def begin_with(self, conversation: str, transcript: Path) -> None:
+        """A conversation that lingxi is to learn from."""
+        self._conversation, self._trace = conversation, Trace()
+        self._transcript = str(transcript)
+        self._retried.clear()
 
     def end(self) -> Trace:
         # A hook that fails is silent, and fast.
@@ -91,6 +98,8 @@ class Client:
         if not (commands := self._hooks.commands(event.name, fields)):
             return False
         payload = {"hook_event_name": event.name, "session_id": self._conversation, **fields}
+        if self._transcript:
+            payload["transcript_path"] = self._transcript
         data = self._paths.mapped(json.dumps(payload))
         outputs = []
         for command in commands:

@@ -1,6 +1,7 @@
 """A recorded conversation, as the events that Claude Code would fire for it."""
 
 import re
+from collections import deque
 from dataclasses import dataclass
 from typing import Any
 
@@ -10,8 +11,7 @@ from lingxi_hooks.text import epoch
 
 _REJECTED = "The user doesn't want to proceed with this tool use."
 _FEEDBACK = "To tell you how to proceed, the user said:"
-# A local command, and an older client's notice that a background task has ended.
-_NO_PROMPT = ("<command-name>", '{"task_id":')
+_LOCAL_COMMAND = "<command-name>"
 
 
 @dataclass(frozen=True)
@@ -20,6 +20,8 @@ class Event:
     fields: dict[str, Any]
     turn: int
     """How many human turns have begun, a prompt's own included."""
+    records: int
+    """How many records the transcript has by then."""
 
 
 class Script:
@@ -29,9 +31,12 @@ class Script:
         """When the human spoke: in a prompt, or beside a tool, which fires no prompt hook."""
         self._cwd = next((record["cwd"] for record in records if record.get("cwd")), ".")
         self._calls: dict[str, dict[str, Any]] = {}
+        self._queue: deque[Record] = deque()
+        self._written = 0
         self._add("SessionStart", source="startup")
         for record in records:
             self._read(record)
+            self._written += 1
         self._stop()
         self._add("SessionEnd", reason="other")
 
@@ -42,7 +47,8 @@ class Script:
         return len([began for began in self.turn_times if began < moment]) + 1
 
     def _add(self, name: str, **fields: Any) -> None:
-        self.events.append(Event(name, {"cwd": self._cwd, **fields}, len(self.turn_times)))
+        fields = {"cwd": self._cwd, **fields}
+        self.events.append(Event(name, fields, len(self.turn_times), self._written))
 
     def _stop(self) -> None:
         if self.turn_times:
@@ -67,8 +73,19 @@ class Script:
                 self._result(record, result)
         elif record["type"] == "user":
             self._prompt(record, content, is_mid_turn=False)
-        elif record.get("attachment", {}).get("type") == "queued_command":
-            self._prompt(record, record["attachment"]["prompt"], is_mid_turn=True)
+        elif record["type"] == "queue-operation":
+            self._follow_the_queue(record)
+
+    def _follow_the_queue(self, record: Record) -> None:
+        """A prompt that is dequeued starts a turn, and has a record of its own."""
+        if record["operation"] == "enqueue":
+            self._queue.append(record)
+        elif record["operation"] == "popAll":
+            self._queue.clear()
+        elif self._queue:
+            queued = self._queue.popleft()
+            if record["operation"] == "remove":
+                self._prompt(record, queued.get("content"), is_mid_turn=True)
 
     def _prompt(self, record: Record, content: object, *, is_mid_turn: bool) -> None:
         if not (prompt := _as_typed("\n".join(texts(content)))):
@@ -107,7 +124,7 @@ def _blocks(content: object, kind: str) -> list[Record]:
 def _as_typed(text: str) -> str:
     """Empty for the client's own messages, and for its local commands, which reach no hook."""
     text = text.strip()
-    if prompts.is_machine_made(text) or text.startswith(_NO_PROMPT):
+    if prompts.is_machine_made(text) or text.startswith(_LOCAL_COMMAND):
         return ""
     if text.startswith("<command-message>"):
         parts = re.findall(r"(?s)<command-(?:name|args)>(.*?)</command-", text)

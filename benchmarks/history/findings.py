@@ -9,7 +9,8 @@ from benchmarks.answers import UnansweredError
 from benchmarks.history.source import History, Lesson
 from lingxi_hooks.hosts.conversation import Turn
 from lingxi_hooks.learn import extract
-from lingxi_hooks.learn.extract import Extraction, Finding, Witness
+from lingxi_hooks.learn.extract import Extraction, Witness
+from lingxi_hooks.learn.finding import Finding
 from lingxi_hooks.llm import model
 
 _TURNS_BEFORE = 2
@@ -63,7 +64,7 @@ def _turns(history: History, lesson: Lesson) -> list[Turn]:
 def _extracted(turns: list[Turn], asker: model.Model) -> list[Finding]:
     if not turns:
         return []
-    answer = asker.ask(extract.request(turns, {}), Extraction)
+    answer = asker.ask(extract.request(turns, []), Extraction)
     return list(filter(None, map(Witness(turns).verify, answer.candidates)))
 
 

@@ -2,7 +2,7 @@
 
 from collections import Counter
 
-from benchmarks.history.client import Output
+from benchmarks.history.client import Output, Trace
 from benchmarks.history.notes import LessonNote
 from benchmarks.history.play import Played
 from benchmarks.history.source import Lesson
@@ -34,16 +34,20 @@ def corrections(played: Played, lesson: Lesson) -> Counter[str]:
             continue
         tally["existed"] += 1
         turn = played.scripts[repeat.conversation].turn_at(repeat.at)
-        before = [
-            output.event
-            for output in played.traces[repeat.conversation].outputs
-            if output.event.turn < turn and note.is_in(output.text)
-        ]
-        if before:
-            tally["given"] += 1
-        if any(e.name != "SessionStart" and e.turn >= turn - RECENT_TURNS for e in before):
-            tally["in time"] += 1
+        tally.update(reached(played.traces[repeat.conversation], turn, note.marks))
     return tally
+
+
+def reached(trace: Trace, turn: int, marks: list[str]) -> list[str]:
+    """Whether a note with one of these marks was `given` before the turn, and `in time`."""
+    before = [
+        output.event
+        for output in trace.outputs
+        if output.event.turn < turn and any(mark in output.text for mark in marks)
+    ]
+    if any(e.name != "SessionStart" and e.turn >= turn - RECENT_TURNS for e in before):
+        return ["given", "in time"]
+    return ["given"] if before else []
 
 
 def costs(played: Played, note: LessonNote) -> Counter[str]:

@@ -13,7 +13,8 @@ from benchmarks.history.findings import findings
 from benchmarks.history.source import History, Lesson
 from lingxi_hooks.learn.adjudicate import adjudicate
 from lingxi_hooks.learn.admission import submit
-from lingxi_hooks.learn.extract import Finding
+from lingxi_hooks.learn.finding import Case, Finding
+from lingxi_hooks.learn.habits import Dossier
 from lingxi_hooks.learn.proposal import Proposal, Trust
 from lingxi_hooks.llm.model import Model
 from lingxi_hooks.llm.protocol import ModelError
@@ -32,14 +33,14 @@ class LessonNote:
         note = notefile.parse(self.text)
         self.id, self.rule = note.id, note.one_liner
         self.front: dict[str, Any] = markdown.load_front(markdown.split_front(self.text)[0])
-        self._marks = list(filter(None, (note.id, self.front.get("gist"), note.title, self.rule)))
+        self.marks = list(filter(None, (note.id, self.front.get("gist"), note.title, self.rule)))
 
     def exists_in(self, conversation: int) -> bool:
         return conversation > self.lesson.taught_in[-1]
 
     def is_in(self, output: str) -> bool:
         """The summary has no ids."""
-        return any(mark in output for mark in self._marks)
+        return any(mark in output for mark in self.marks)
 
     def for_the_release(self) -> str:
         source, body = markdown.split_front(self.text)
@@ -85,8 +86,9 @@ def write_notes(history: History, answers: Answers) -> list[LessonNote]:
 
 
 def _admitted(lesson: Lesson, finding: Finding, asker: Model, store: Store) -> Note | None:
-    (payload,) = adjudicate(asker, [finding])
-    if isinstance(payload, str):
+    case = Case(findings=[finding], line=finding.choice)
+    adjudicate(asker, [Dossier(case, "taught", {}, [])])
+    if not (payload := case.payload):
         return None
     if lesson.is_habit:
         payload.confidence = REPEATED

@@ -10,6 +10,7 @@ from lingxi_hooks.text import epoch
 
 TURN_CHARACTERS = 12_000
 _CONTEXT_CHARACTERS = 1400
+_REPLY_CHARACTERS = 240
 _MOST_FILES = 12
 _MOST_ACTS, _ACT_CHARACTERS = 12, 120
 
@@ -31,6 +32,9 @@ class Turn:
     did_before: list[str] = field(default_factory=list)
     did_after: list[str] = field(default_factory=list)
     """The assistant's last acts before this turn, and its first ones after it."""
+    reply: str = ""
+    """How its answer began."""
+    cwd: str = ""
 
 
 @dataclass
@@ -38,6 +42,8 @@ class Conversation:
     host: str
     id: str = ""
     cwd: str = ""
+    latest_cwd: str = ""
+    """Where it started, and where it has got to."""
     subagent: bool = False
     own: bool = False
     """One of our own model calls."""
@@ -52,6 +58,8 @@ class Conversation:
     def assistant_said(self, text: str) -> None:
         self.recognised = True
         text = clip(text.strip(), 4 * _CONTEXT_CHARACTERS)
+        if text and self.turns and not self.turns[-1].reply:
+            self.turns[-1].reply = redact(text[: 4 * _REPLY_CHARACTERS])[:_REPLY_CHARACTERS]
         self._assistant = clip(f"{self._assistant}\n{text}".strip(), 4 * _CONTEXT_CHARACTERS)
 
     def assistant_edited(self, path: str) -> None:
@@ -97,8 +105,17 @@ class Conversation:
         text = clip(redact(clip(text, 8 * TURN_CHARACTERS)), TURN_CHARACTERS)
         turn = Turn(turn_id, text, at, context, self._edited, skill=skill, **details)
         turn.did_before = list(map(_shortened, self._acts))
+        turn.cwd = self.latest_cwd or self.cwd
         self.turns.append(turn)
         self._assistant, self._edited, self._acts = "", [], []
+
+    def go_back(self, turns: int) -> None:
+        """The human has abandoned all but the first so many turns."""
+        if abandoned := self.turns[turns:]:
+            first = abandoned[0]
+            self._assistant, self._edited = first.assistant, first.edited
+            self._acts = first.did_before
+            del self.turns[turns:]
 
 
 def _shortened(act: str) -> str:

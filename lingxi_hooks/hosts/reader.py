@@ -27,3 +27,6 @@ class Reader(ABC):
     @abstractmethod
     def read(self, record: Record) -> None:
         """Take in the next record. One of an unknown shape may raise what indexing it raises."""
+
+    def finish(self) -> None:  # noqa: B027
+        """There is no further record."""

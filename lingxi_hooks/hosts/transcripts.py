@@ -38,6 +38,8 @@ def read(path: Path, *, head_only: bool = False) -> Conversation:
             reader.read(record)
         if head_only and reader.conversation.cwd:
             break
+    if reader:
+        reader.finish()
     conversation = reader.conversation if reader else Conversation(host_of(path))
     conversation.id = conversation.id or path.name.partition(".")[0]
     return conversation

@@ -2,9 +2,10 @@
 
 import time
 from collections import defaultdict
+from dataclasses import replace
 
 from lingxi_hooks.errors import LingxiError
-from lingxi_hooks.learn import quotes, steps
+from lingxi_hooks.learn import merging, quotes, steps
 from lingxi_hooks.learn.placing import Placer
 from lingxi_hooks.learn.proposal import Outcome, Proposal
 from lingxi_hooks.memory import lifecycle
@@ -52,7 +53,7 @@ def _leave_word(store: Store, taken: list[tuple[Proposal, Outcome]]) -> None:
             note = outcome.note
             if outcome.action == "created" and (note.overlay.to_compare or not note.examples):
                 activity.work_at = time.time()
-            if outcome.action == "created" and proposal.trust != "user":
+            if (outcome.action == "created" and proposal.trust != "user") or outcome.is_reworded:
                 activity.add_news([note.id])
             elif outcome.action == "waiting" and note.overlay.review:
                 activity.add_news([])
@@ -76,6 +77,17 @@ def _record_reversals(store: Store, outcomes: list[Outcome]) -> None:
                 lifecycle.supersede(writer, new, [old.id])
                 lifted = ", whose check no longer applies" if old.check else ""
                 outcome.add_reason(f'it reverses {old.id} ("{old.one_liner}"){lifted}')
+
+
+def _in_place_of(proposal: Proposal, new: Note, replaced: list[Note]) -> Note:
+    """A rewording keeps what the old notes had, and leaves one whose check it could not keep."""
+    for old in replaced:
+        if proposal.rewords:
+            if new.supersedes and merging.joint_check(old.check, new.check) is None:
+                continue
+            new = replace(new, **merging.reworded(old, new))
+        new.supersedes = list(dict.fromkeys([*new.supersedes, old.id, *old.supersedes]))
+    return new
 
 
 class _Admission:
@@ -131,9 +143,11 @@ class _Admission:
     def _admit(self, proposal: Proposal, new: Note) -> Outcome:
         payload, twin = proposal.payload, self._twin(proposal, new)
         target = self.notes.get(payload.target) if payload.action != "create" else None
-        if target and payload.action == "supersede" and target is not twin:
-            new.supersedes = [target.id, *target.supersedes]
-        elif target and proposal.trust != "none":
+        is_replaced = target and payload.action == "supersede" and target is not twin
+        replaced = [target] if target and is_replaced else []
+        replaced += filter(None, map(self.notes.get, proposal.further_targets))
+        new = _in_place_of(proposal, new, [old for old in replaced if old is not twin])
+        if target and not is_replaced and proposal.trust != "none":
             outcome = self.placer.restate(proposal, new, target)
             is_users = proposal.trust == "user" and outcome.action != "skipped"
             if twin and is_users and proposal.made(twin):

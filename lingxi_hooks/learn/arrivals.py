@@ -5,7 +5,7 @@ from typing import Literal
 from pydantic import BaseModel
 
 from lingxi_hooks.learn import prompts
-from lingxi_hooks.learn.govern import describe, neighbours
+from lingxi_hooks.learn.neighbours import describe, neighbours
 from lingxi_hooks.llm import model
 from lingxi_hooks.llm.protocol import Request
 from lingxi_hooks.memory import lifecycle

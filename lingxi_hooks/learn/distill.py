@@ -5,15 +5,17 @@ killed, or runs out of budget, goes on where it stopped. Nothing is paid for or 
 """
 
 import time
+from typing import Any
 
-from pydantic import BaseModel, ValidationError
+from pydantic import ValidationError
 
 from lingxi_hooks.errors import DamagedError
 from lingxi_hooks.hosts.conversation import Turn
-from lingxi_hooks.learn import adjudicate, extract, repeats
+from lingxi_hooks.learn import adjudicate, extract, group, repeats
 from lingxi_hooks.learn.admission import submit
-from lingxi_hooks.learn.extract import Extraction, Finding, Witness
-from lingxi_hooks.learn.govern import govern
+from lingxi_hooks.learn.extract import Extraction, Witness
+from lingxi_hooks.learn.finding import Case, Finding
+from lingxi_hooks.learn.habits import Dossier
 from lingxi_hooks.learn.proposal import Outcome, Proposal
 from lingxi_hooks.llm.model import Model
 from lingxi_hooks.memory import lifecycle
@@ -24,12 +26,7 @@ from lingxi_hooks.place import digest
 from lingxi_hooks.secrets import scrub, scrub_all
 from lingxi_hooks.state.logs import Distilled
 from lingxi_hooks.state.queue import Checkpoint
-
-
-class Passed(BaseModel):
-    finding: Finding
-    payload: Payload
-    governed: bool = False
+from lingxi_hooks.state.sightings import Lessons
 
 
 class Job:
@@ -41,10 +38,16 @@ class Job:
         self.read_turns, self._retracted = checkpoint.read_turns, checkpoint.retracted
         try:
             self._findings = list(map(Finding.model_validate, checkpoint.findings))
-            self._passed = list(map(Passed.model_validate, checkpoint.passed))
+            self._cases = list(map(Case.model_validate, checkpoint.cases))
+            self._cases += map(_as_case, checkpoint.passed)
         except ValidationError as error:
             path = Checkpoint.location(store.place, self._key)
             raise DamagedError(path, error.errors()[0]["msg"]) from None
+
+    @property
+    def is_open(self) -> bool:
+        """Whether it has sightings that wait for the conversation's end."""
+        return bool(self._findings)
 
     def unsent(self, turns: list[Turn]) -> list[list[Turn]]:
         read = set(self.read_turns)
@@ -54,34 +57,39 @@ class Job:
         """What this conversation has yielded so far, and may still take back."""
         stored = {
             note.id: note.one_liner
-            for note in self.store.notes.values()
+            for note in sorted(self.store.notes.values(), key=lambda note: note.one_liner)
             if note.overlay.conversations == [note.overlay.origin] == [self.conversation]
             and _can_be_taken_back(note)
         }
-        pending = [*self._findings, *(passed.finding for passed in self._passed)]
-        return stored | {_key(finding): f"{finding.scene}: {finding.choice}" for finding in pending}
+        pending = self._findings + [finding for case in self._cases for finding in case.findings]
+        return stored | {_key(f): f"{f.scene}: {f.choice}" for f in pending if f.is_candidate}
 
-    def run(self, asker: Model, turns: list[Turn], autonomy: str) -> list[Outcome]:
+    def run(
+        self, asker: Model, turns: list[Turn], autonomy: str, *, goes_on: bool = False
+    ) -> list[Outcome]:
+        """While the conversation `goes_on`, only a candidate is worth the further calls."""
         for part in self.unsent(turns):
             self._extract(asker, part)
-        while self._findings:
-            self._adjudicate(asker)
         self._retract()
-        while not all(passed.governed for passed in self._passed):
-            self._govern(asker)
-        return self._write(autonomy)
+        outcomes = self._settle(asker, autonomy)
+        if not goes_on or any(finding.is_candidate for finding in self._findings):
+            while self._findings:
+                self._group(asker)
+                outcomes += self._settle(asker, autonomy)
+        return outcomes
 
     def close(self) -> None:
         Checkpoint.remove(self.store.place, self._key)
 
     def _extract(self, asker: Model, turns: list[Turn]) -> None:
         earlier, witness = self.earlier(), Witness(turns)
-        answer = asker.ask(extract.request(turns, earlier), Extraction)
+        answer = asker.ask(extract.request(turns, list(earlier.values())), Extraction)
+        names = {str(number): name for number, name in enumerate(earlier, 1)}
         for retraction in answer.retractions:
-            name = retraction.id
-            if name in earlier and witness.locate(retraction.evidence) is not None:
+            name = names.get(retraction.id)
+            if name and witness.locate(retraction.evidence) is not None:
                 self._findings = [finding for finding in self._findings if _key(finding) != name]
-                self._passed = [passed for passed in self._passed if _key(passed.finding) != name]
+                self._cases = [case for case in self._cases if name not in map(_key, case.findings)]
                 self._retracted.append(name)
                 self._log("retracted", earlier[name], "you took it back")
         for candidate in answer.candidates:
@@ -89,17 +97,9 @@ class Job:
                 self._findings.append(finding)
             else:  # its text is not kept: it may come from anywhere
                 self._log("skipped", "", "the quote is not in what you typed")
+        sightings = answer.sightings[: group.BATCH]
+        self._findings += filter(None, map(witness.verify_sighting, sightings))
         self.read_turns += [turn.id for turn in turns]
-        self._save()
-
-    def _adjudicate(self, asker: Model) -> None:
-        batch = self._findings[: adjudicate.BATCH]
-        for finding, result in zip(batch, adjudicate.adjudicate(asker, batch), strict=True):
-            if isinstance(result, Payload):
-                self._passed.append(Passed(finding=finding, payload=result))
-            else:
-                self._log("skipped", finding.choice, result)
-        del self._findings[: len(batch)]
         self._save()
 
     def _retract(self) -> None:
@@ -110,53 +110,80 @@ class Job:
                 if _can_be_taken_back(note):
                     lifecycle.withdraw(writer, note, "taken back in its conversation")
 
-    def _govern(self, asker: Model) -> None:
-        batch = [passed for passed in self._passed if not passed.governed][: adjudicate.BATCH]
-        govern(asker, self.store, [passed.payload for passed in batch])
-        for passed in batch:
-            passed.governed = True
+    def _group(self, asker: Model) -> None:
+        batch = self._findings[: group.BATCH]
+        self.store.refresh()
+        self._cases = group.group(asker, self.store, Lessons.recover(self.store.place), batch)
+        del self._findings[: len(batch)]
         self._save()
 
-    def _write(self, autonomy: str) -> list[Outcome]:
-        if not self._passed:
+    def _settle(self, asker: Model, autonomy: str) -> list[Outcome]:
+        """Adjudicate the cases that are due, and store what comes of all."""
+        if not self._cases:
             return []
-        self.store.refresh()
-        self._passed.sort(key=lambda passed: passed.finding.said_at)
-        proposals = list(map(self._proposal, self._passed))
-        outcomes = submit(self.store, proposals, autonomy)
-        for outcome, proposal in zip(outcomes, proposals, strict=True):
-            reason = outcome.reason or proposal.payload.durability_reason
-            self._log(outcome.action, outcome.note.one_liner, reason, outcome.note.id)
-        self._count_repeats(outcomes)
+        known = Lessons.recover(self.store.place)
+        while due := [one for one in self._dossiers(known) if one.is_due]:
+            self._adjudicate(asker, due[: adjudicate.BATCH])
+        outcomes = self._write(known, autonomy)
+        self._cases = []
+        self._save()
         return outcomes
 
-    def _proposal(self, passed: Passed) -> Proposal:
-        payload, finding = passed.payload, passed.finding
+    def _dossiers(self, known: Lessons) -> list[Dossier]:
+        self._cases.sort(key=lambda case: case.said_at)
+        return [Dossier.of(case, self.conversation, self.store, known) for case in self._cases]
+
+    def _adjudicate(self, asker: Model, batch: list[Dossier]) -> None:
+        for dossier, reason in zip(batch, adjudicate.adjudicate(asker, batch), strict=True):
+            if dossier.case.is_judged and reason:
+                self._log("skipped", dossier.case.line, reason)
+        self._save()
+
+    def _write(self, known: Lessons, autonomy: str) -> list[Outcome]:
+        self.store.refresh()
+        dossiers = self._dossiers(known)
+        proposals = {
+            at: self._proposal(dossier.case, dossier.case.payload)
+            for at, dossier in enumerate(dossiers)
+            if dossier.case.payload
+        }
+        taken = submit(self.store, list(proposals.values()), autonomy) if proposals else []
+        outcomes = dict(zip(proposals, taken, strict=True))
+        for at, outcome in outcomes.items():
+            reason = outcome.reason or proposals[at].payload.durability_reason
+            self._log(outcome.action, outcome.note.one_liner, reason, outcome.note.id)
+        with self.store.writing() as writer:
+            for at, dossier in enumerate(dossiers):
+                holder = outcomes[at].note if at in outcomes else dossier.holder
+                if holder and holder.id in writer.notes:
+                    repeats.record(writer, writer.notes[holder.id], dossier)
+                    dossier.close(known)
+                elif not all(finding.is_inferred for finding in dossier.case.findings):
+                    dossier.keep_open(known)
+        known.save(self.store.place)
+        return taken
+
+    def _proposal(self, case: Case, payload: Payload) -> Proposal:
         is_gone = payload.target and payload.target not in self.store.notes
-        if is_gone or (finding.asks_to_remember and payload.action == "skip_as_not_durable"):
+        if is_gone or (case.asks_to_remember and payload.action == "skip_as_not_durable"):
             payload.action, payload.target = "create", ""
         return Proposal(
             payload,
-            "asked" if finding.asks_to_remember else "heard",
+            "asked" if case.asks_to_remember else "heard",
             self.conversation,
-            finding.said_at or time.time(),
+            case.said_at or time.time(),
             by_model=True,
+            held=case.doubt,
+            rewords=case.rewords,
+            further_targets=case.further_targets,
+            is_compared=case.is_compared,
         )
-
-    def _count_repeats(self, outcomes: list[Outcome]) -> None:
-        with self.store.writing() as writer:
-            for outcome, passed in zip(outcomes, self._passed, strict=True):
-                note = writer.notes.get(outcome.note.id)
-                if not note or outcome.action != "merged" or passed.finding.asks_to_remember:
-                    continue
-                if note.active and note.overlay.origin != self.conversation:
-                    repeats.count(writer, note, self.conversation, passed.finding, passed.payload)
 
     def _save(self) -> None:
         Checkpoint(
             read_turns=self.read_turns,
             findings=[scrub_all(finding.model_dump()) for finding in self._findings],
-            passed=[scrub_all(passed.model_dump()) for passed in self._passed],
+            cases=[scrub_all(case.model_dump()) for case in self._cases],
             retracted=self._retracted,
         ).save(self.store.place, self._key)
 
@@ -168,6 +195,12 @@ class Job:
             rule=scrub(rule),
             reason=scrub(reason),
         ).log(self.store.place)
+
+
+def _as_case(passed: dict[str, Any]) -> Case:
+    kept = {"findings": [passed.get("finding")], "payload": passed.get("payload")}
+    steps = {"is_judged": True, "is_compared": passed.get("governed", False)}
+    return Case.model_validate({"line": "", **kept, **steps})
 
 
 def _can_be_taken_back(note: Note) -> bool:

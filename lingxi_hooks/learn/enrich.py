@@ -3,7 +3,7 @@
 from pydantic import BaseModel
 
 from lingxi_hooks.learn import moments, prompts
-from lingxi_hooks.learn.govern import describe
+from lingxi_hooks.learn.neighbours import describe
 from lingxi_hooks.llm import model
 from lingxi_hooks.llm.protocol import Request
 from lingxi_hooks.memory import lifecycle

@@ -2,7 +2,9 @@
 
 from typing import Any
 
+from lingxi_hooks.memory.lifecycle import MOST_EXAMPLES, MOST_QUOTES
 from lingxi_hooks.memory.note import Note
+from lingxi_hooks.memory.triggers import joint_triggers
 from lingxi_hooks.text import union, wording
 
 _LISTS = ("when_to_load", "tags", "alternatives", "counter_signals")
@@ -28,9 +30,26 @@ def reach(known: Note, new: Note) -> dict[str, Any]:
         "timing": new.timing if known.timing == "pre" else known.timing,
         "paths": known.paths if _narrows_the_check(known, new) else _joined(known.paths, new.paths),
         "recipients": _joined(known.recipients, new.recipients) if known.recipients else [],
-        "triggers": _joint_triggers(known.triggers, new.triggers),
+        "triggers": joint_triggers(known.triggers, new.triggers),
         "check": joint_check(known.check, new.check) or known.check,
     }
+
+
+def is_ours_to_reword(note: Note) -> bool:
+    """Whether a model wrote it, and the user has neither published, confirmed nor reworded it."""
+    is_theirs = note.tracked or note.is_copy or note.is_own_act or note.blocks
+    return not is_theirs and not note.overlay.verbatim and note.overlay.said == note.rule_digest
+
+
+def reworded(known: Note, new: Note) -> dict[str, Any]:
+    """The fields of one note in the new wording, which has lost nothing of the known one's."""
+    fields = descriptions(known, new) | reach(known, new)
+    fields |= {"one_liner": new.one_liner, "gist": new.gist, "title": new.title or known.title}
+    if not new.paths and not fields["check"] and new.rule_digest != known.rule_digest:
+        fields["paths"] = []  # it has turned out to hold everywhere
+    fields["evidence"] = union(known.evidence, new.evidence)[:MOST_QUOTES]
+    fields["examples"] = union(known.publishable().examples, new.examples)[:MOST_EXAMPLES]
+    return fields
 
 
 def fits(known: Note, new: Note) -> bool:
@@ -44,10 +63,6 @@ def _narrows_the_check(known: Note, new: Note) -> bool:
     if not known.check or not added:
         return False
     return not known.paths or any(glob.startswith("!") for glob in added)
-
-
-def _joint_triggers(known: dict[str, list[str]], new: dict[str, list[str]]) -> dict[str, list[str]]:
-    return {kind: _joined(known.get(kind, []), new.get(kind, [])) for kind in known | new}
 
 
 def joint_check(known: dict[str, Any], new: dict[str, Any]) -> dict[str, Any] | None:

@@ -52,7 +52,8 @@ class Placer:
         if (guarded := self._out_of_reach(proposal, new.supersedes)) and scope != "inbox":
             new.overlay.review = _only_the_user_lifts(guarded)
             scope, new.overlay.destination = "inbox", scope
-        is_unchecked = proposal.verbatim or proposal.payload.source == "choice"
+        is_raw_answer = proposal.payload.source == "choice" and not proposal.payload.value_scores
+        is_unchecked = proposal.verbatim or is_raw_answer or not proposal.is_compared
         new.overlay.to_compare = is_unchecked and bool(self.notes)
         if proposal.payload.value_scores:  # adjudication has been asked for them
             new.overlay.moments_for = new.rule_digest
@@ -155,6 +156,9 @@ class Placer:
         confidence = 0.0
         if proposal.stated and is_new:
             confidence = REPEATED if known.confidence >= STATED else STATED
+        rule = known.one_liner
+        if proposal.rewords:
+            known = self._reword(new, known)
         known = self._add_evidence(proposal, new, known, confidence)
         known = self.writer.annotate(known, conversations=_conversations(proposal, known))
         known = lifecycle.mark_said(
@@ -165,7 +169,20 @@ class Placer:
         elif known.tracked and known.overlay.evidence and is_new:
             review = "you said it again; your words and the higher confidence are not published yet"
             known = self.writer.annotate(known, review=review)
-        return self._supersede(proposal, new, Outcome("merged", known, "it restates this note"))
+        outcome = Outcome("merged", known, "it restates this note")
+        if known.one_liner != rule:
+            outcome = Outcome("merged", known, f"reworded from: {rule}", is_reworded=True)
+        return self._supersede(proposal, new, outcome)
+
+    def _reword(self, new: Note, known: Note) -> Note:
+        """A note that the user has made theirs keeps its words, and gains only triggers."""
+        if not merging.is_ours_to_reword(known):
+            new.supersedes = []  # its words do not cover the others
+            return lifecycle.add_triggers(self.writer, known, new.triggers)
+        if not (changed := merging.changed(known, merging.reworded(known, new))):
+            return known
+        why = f"was: {known.one_liner}" if "one_liner" in changed else "sharpened"
+        return self.writer.change(known, "merge", why, **changed)
 
     def _add_evidence(self, proposal: Proposal, new: Note, known: Note, confidence: float) -> Note:
         return lifecycle.extend(

@@ -33,6 +33,14 @@ class Proposal:
     """A model wrote it up. Its check may warn; only the user makes one block."""
     by_agent: bool = False
     """An agent ran the command, so it is not known to be what the user wanted."""
+    held: str = ""
+    """Why it waits, although the user's words stand behind it."""
+    rewords: bool = False
+    """It says all that its target says, in better words or with a better moment."""
+    further_targets: list[str] = field(default_factory=list)
+    """Notes whose place it takes as well."""
+    is_compared: bool = True
+    """False if no model has set it against the notes, where one should."""
 
     @property
     def explicit(self) -> bool:
@@ -69,6 +77,8 @@ class Proposal:
             return "inbox", overlay.replace(review=self.doubt, destination=wanted, said_at=0)
         if not self.stated:
             return "inbox", overlay.replace(destination=wanted)
+        if self.held:
+            return "inbox", overlay.replace(review=self.held, destination=wanted)
         overlay.review = self.payload.durability_reason or "learned from your words"
         if autonomy == "review" and not self.explicit:
             return "inbox", overlay.replace(destination=wanted)
@@ -82,6 +92,7 @@ class Outcome:
     action: Literal["created", "merged", "waiting", "skipped"]
     note: Note
     reason: str = ""
+    is_reworded: bool = False
 
     def add_reason(self, reason: str) -> None:
         self.reason = f"{self.reason}; {reason}" if self.reason else reason

@@ -1,28 +1,50 @@
 """Did it work? A repeated correction's note was either not delivered, or delivered and ignored."""
 
 from lingxi_hooks.learn import quotes
-from lingxi_hooks.learn.extract import Finding
+from lingxi_hooks.learn.finding import Finding
+from lingxi_hooks.learn.habits import MOST_SHARPENINGS, Dossier
 from lingxi_hooks.memory.note import Note
-from lingxi_hooks.memory.payload import Payload
 from lingxi_hooks.memory.writer import Writer
 from lingxi_hooks.place import Place
 from lingxi_hooks.state.conversation import ConversationRecord
 from lingxi_hooks.state.logs import Heard
+from lingxi_hooks.state.sightings import conversations_of, in_order
 from lingxi_hooks.text import union, wording
 
-_MOST_REQUESTS, _MOST_REPEATS = 10, 50
+_MOST_REQUESTS, _MOST_REPEATS, _MOST_SIGHTINGS = 10, 50, 100
 
 
-def count(
-    writer: Writer, note: Note, conversation: str, finding: Finding, payload: Payload
-) -> None:
+def record(writer: Writer, note: Note, dossier: Dossier) -> None:
+    """The note takes over the case's sightings. To do so again changes nothing."""
+    overlay, conversation = note.overlay, dossier.conversation
+    new = [sighting.without_context() for sighting in dossier.sightings]
+    absorbed = dossier.notes if dossier.case.rewords else []
+    sightings = in_order(overlay.sightings, *(old.overlay.sightings for old in absorbed), new)
+    conversations = dict.fromkeys(overlay.conversations + conversations_of(sightings))
+    is_repeat = note.active and note.id in dossier.case.notes and overlay.origin != conversation
+    sharpened = overlay.sharpened
+    if is_repeat and dossier.sharpens and dossier.case.is_judged:
+        sharpened = [*sharpened, conversation]
+    note = writer.annotate(
+        note,
+        sightings=sightings[-_MOST_SIGHTINGS:],
+        conversations=list(conversations)[-_MOST_REPEATS:],
+        sharpened=sharpened,
+    )
+    if is_repeat and dossier.case.correction:
+        _count(writer, note, conversation, dossier.case.correction)
+
+
+def _count(writer: Writer, note: Note, conversation: str, finding: Finding) -> None:
     overlay = note.overlay
     if conversation in overlay.missed + overlay.ignored:
         return
     if _was_delivered(writer.place, note, conversation, finding):
-        ignored = [*overlay.ignored, conversation][-_MOST_REPEATS:]
-        review = f"ineffective: delivered, and you still had to repeat it ({len(ignored)}x)"
-        writer.annotate(note, ignored=ignored, review=f"{review}; {_advice(note, payload)}")
+        ignored, review = [*overlay.ignored, conversation][-_MOST_REPEATS:], overlay.review
+        if len(overlay.sharpened) >= MOST_SHARPENINGS and conversation not in overlay.sharpened:
+            review = f"ineffective: delivered, and you still had to repeat it ({len(ignored)}x)"
+            review += f"; {_advice(note)}"
+        writer.annotate(note, ignored=ignored, review=review)
         return
     requests = overlay.requests
     if finding.request:
@@ -31,14 +53,12 @@ def count(
     writer.annotate(note, missed=missed, requests=requests)
 
 
-def _advice(note: Note, payload: Payload) -> str:
+def _advice(note: Note) -> str:
     if note.blocks:
         return "its check missed this; edit it"
-    if note.check:
+    if note.check.get("forbid"):
         return "let its check block"
-    if wording(payload.one_liner) != wording(note.one_liner):
-        return f'sharper wording may help: "{payload.one_liner}"'
-    return "sharper wording or a check may help"
+    return "your own wording or a check may help"
 
 
 def _was_delivered(place: Place, note: Note, conversation: str, finding: Finding) -> bool:
@@ -47,7 +67,12 @@ def _was_delivered(place: Place, note: Note, conversation: str, finding: Finding
     said = [
         heard.at
         for heard in Heard.read(place)
-        if heard.conversation == conversation
-        and quotes.holds(quotes.own_words(heard.text), finding.evidence[0])
+        if heard.conversation == conversation and _is_where_it_was_said(heard, finding)
     ]
     return delivered_at is not None and delivered_at < max(said, default=float("inf"))
+
+
+def _is_where_it_was_said(heard: Heard, finding: Finding) -> bool:
+    if finding.evidence:
+        return quotes.holds(quotes.own_words(heard.text), finding.evidence[0])
+    return wording(heard.text) == wording(finding.said[0])

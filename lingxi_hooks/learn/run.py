@@ -45,6 +45,8 @@ class Run:
         caps = self.config.max_calls_per_run, self.config.max_calls_per_day
         self.budget = Budget(self.place, "capture", *caps, insist=insist)
         self.report = Report()
+        self._insists = insist
+        """The user has named the transcripts."""
         self._seen = self.progress.seen_turns()
         self._exhausted: set[str] = set()
         """The hosts whose backend can do no more in this run."""
@@ -101,7 +103,8 @@ class Run:
             elif turns := self._unread(conversation):
                 self._seen.update(turn.id for turn in turns)
                 job = Job(self.store, conversation.id)
-                yield [extract.request(part, job.earlier()) for part in job.unsent(turns)]
+                earlier = list(job.earlier().values())
+                yield [extract.request(part, earlier) for part in job.unsent(turns)]
 
     def requests_to_improve_notes(self) -> Iterator[Request]:
         if enrich.wanting(self.store):
@@ -111,6 +114,7 @@ class Run:
 
     def _unread(self, conversation: Conversation) -> list[Turn]:
         notes = list(self.store.notes.values())
+        conversation = select.held_here(conversation, self.place, is_named=self._insists)
         return select.unread(conversation, self.place, self.config, self._seen, notes)
 
     def _distill(self, path: Path, entry: Entry) -> None:
@@ -130,7 +134,10 @@ class Run:
         job, turns = Job(self.store, conversation.id), self._unread(conversation)
         if turns or job.read_turns:
             asker = self._model(conversation.host)
-            self.report.outcomes += job.run(asker, turns, self.config.autonomy)
+            goes_on = not self._insists and schedule.goes_on(
+                self.place, self.config, conversation.id, Path(entry.path)
+            )
+            self.report.outcomes += job.run(asker, turns, self.config.autonomy, goes_on=goes_on)
             self.report.conversations += 1
             entry.seen = list(dict.fromkeys(entry.seen + job.read_turns))
             self._seen.update(job.read_turns)
@@ -140,10 +147,11 @@ class Run:
             done.log(self.place)
             with Activity.changing(self.place) as activity:
                 activity.failure = ""
-        entry.state, entry.why, entry.attempts = "done", "", 0
+        entry.state, entry.why, entry.attempts = "open" if job.is_open else "done", "", 0
         if job.read_turns:
             self.progress.save(self.place)
-            job.close()
+            if not job.is_open:
+                job.close()
 
     def _model(self, host: str) -> Model:
         return Model(backend_for(self.config, host), self.budget)

@@ -1,13 +1,19 @@
 """Step 1: which of a conversation's turns a model should see."""
 
+import os
 import re
+from dataclasses import replace
+from pathlib import Path
 
 from lingxi_hooks.config import Config
 from lingxi_hooks.hosts.conversation import Conversation, Turn
+from lingxi_hooks.hosts.prompts import PASTE
 from lingxi_hooks.learn import quotes
+from lingxi_hooks.learn.schedule import checkouts
 from lingxi_hooks.memory.note import Note
 from lingxi_hooks.memory.states import State
 from lingxi_hooks.place import Place
+from lingxi_hooks.search.terms import words
 from lingxi_hooks.search.turn import is_chatter
 from lingxi_hooks.state import pauses
 from lingxi_hooks.state.conversation import ConversationRecord
@@ -39,6 +45,24 @@ def reason_to_skip(conversation: Conversation, place: Place, config: Config) -> 
     return ""
 
 
+def held_here(conversation: Conversation, place: Place, *, is_named: bool = False) -> Conversation:
+    """Without the turns that were said in another repository.
+
+    The user may name a transcript that is all from elsewhere, and then means all of it.
+    """
+    folders = {turn.cwd for turn in conversation.turns}
+    there = set(filter(os.path.isdir, folders))
+    elsewhere = {folder for folder in there if Place(folder).state != place.state}
+    if len(folders) > 1:  # of one folder that is gone, it has been decided already
+        roots = checkouts(place)
+        gone = filter(os.path.isabs, folders - there)
+        elsewhere |= {folder for folder in gone if not any(map(Path(folder).is_relative_to, roots))}
+    if is_named and elsewhere == folders:
+        return conversation
+    turns = [turn for turn in conversation.turns if turn.cwd not in elsewhere]
+    return replace(conversation, turns=turns)
+
+
 def unread(
     conversation: Conversation, place: Place, config: Config, seen: set[str], notes: list[Note]
 ) -> list[Turn]:
@@ -67,5 +91,13 @@ def _is_about_the_memory(turn: Turn, notes: list[Note]) -> bool:
 def _may_teach(turn: Turn) -> bool:
     if turn.question or turn.skill == "remember":
         return True
-    text = turn.text.replace("[pasted text]", "")
+    if PASTE in turn.text:  # it may be a failure that the agent should have caught
+        return bool(turn.did_before) or _says_something(turn.text.replace(PASTE, ""))
+    return _says_something(turn.text)
+
+
+def _says_something(text: str) -> bool:
+    """One word, in whatever language, is a greeting, thanks or a command."""
+    if len(words(text)) < 2:
+        return False
     return not is_chatter(text if _RULE_SIGN.search(text) else _BOOKKEEPING.sub("", text))

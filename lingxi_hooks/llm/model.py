@@ -5,20 +5,19 @@ import re
 import shutil
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Any, TypeVar
+from typing import Any
 
 from pydantic import BaseModel, ValidationError
 
 from lingxi_hooks import hosts
 from lingxi_hooks.config import Config
 from lingxi_hooks.hosts.prompts import OWN_CALL
+from lingxi_hooks.llm.answers import Answer
 from lingxi_hooks.llm.budget import Budget
 from lingxi_hooks.llm.clients import client_type
 from lingxi_hooks.llm.protocol import Backend, ModelError, Request
 from lingxi_hooks.llm.sdks import AnthropicSdk, OpenAiSdk
 from lingxi_hooks.secrets import scrub, scrub_all
-
-Answer = TypeVar("Answer", bound=BaseModel)
 
 _SDKS: dict[str, Callable[[Config], Backend]] = {"anthropic": AnthropicSdk, "openai": OpenAiSdk}
 _PAYERS = {

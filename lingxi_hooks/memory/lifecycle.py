@@ -8,6 +8,7 @@ from lingxi_hooks.errors import LingxiError
 from lingxi_hooks.memory.note import STATED, Note
 from lingxi_hooks.memory.rivals import Relation
 from lingxi_hooks.memory.states import State
+from lingxi_hooks.memory.triggers import joint_triggers
 from lingxi_hooks.memory.writer import Writer
 from lingxi_hooks.text import union
 
@@ -61,6 +62,16 @@ def extend(
     if not evidence:  # examples do not make a rule newer
         fields["updated_at"] = note.updated_at
     return writer.change(note, "merge", why, **fields)
+
+
+def add_triggers(writer: Writer, note: Note, triggers: dict[str, list[str]]) -> Note:
+    """In the overlay, where they count for as long as the file has none."""
+    joint = joint_triggers(note.triggers, triggers)
+    if joint == note.triggers or writer.on_disk(note).triggers:
+        return note
+    writer.log(note, "overlay", "sharpened")
+    gist = note.overlay.gist if note.overlay.moments_for == note.rule_digest else ""
+    return writer.annotate(note, triggers=joint, gist=gist, moments_for=note.rule_digest)
 
 
 def _additions(known: list[str], new: list[str], most: int) -> list[str]:

@@ -44,6 +44,11 @@ def compile_triggers(triggers: dict[str, list[str]]) -> tuple[list[Check], list[
     return compiled, faults
 
 
+def joint_triggers(known: dict[str, list[str]], new: dict[str, list[str]]) -> dict[str, list[str]]:
+    joint = {kind: known.get(kind, []) + new.get(kind, []) for kind in known | new}
+    return {kind: list(dict.fromkeys(some)) for kind, some in joint.items()}
+
+
 def fires(kind: str, pattern: str, example: str) -> bool:
     """Whether the trigger is valid, and this command, tool, line or output would set it off."""
     texts = pieces("command" if kind == "command" else "edit", example)

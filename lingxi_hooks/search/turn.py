@@ -40,13 +40,12 @@ _POINTS_BACK = {
 _POINTS_BACK_IN_CHINESE = ("也", "同样", "一样", "那", "它", "再", "还是", "其他", "方案")
 _ASIDES = ("ok", "okay", "please", "pls", "now", "just", "lets", "can", "you", "it", "this", "that")
 _LASTING = (
-    "always|never|from now on|going forward|in future|in the future|remember|memorize|memorise|"
-    "every time|we don t|we do not|we only|we use|we prefer|i prefer|stop using|agents md|"
-    "immer|nie|niemals|ab jetzt|siempre|nunca|sempre|toujours|jamais|désormais|"
-    "всегда|никогда"
+    "always|never|from now on|from here on|going forward|remember|memorize|memorise|every time|"
+    "i prefer|agents md|immer|nie|niemals|ab jetzt|siempre|nunca|sempre|toujours|jamais|"
+    "désormais|всегда|никогда"
 )
 _LASTING_UNSPACED = "以后|一律|永远|不要再|记住|总是|必ず|今後|常に|覚えて|항상|앞으로|절대|기억해"
-_CORRECTING = ("no ", "nope ", "don t ", "dont ", "do not ", "please don t ")
+_OPENINGS = "don t|dont|do not|stop|no|not|we don t|we do not|we only|we use|we prefer|in future"
 _SWAMPING_CHARACTERS = 1500
 TYPED_LINES = 4
 """A longer prompt is taken to hold a paste."""
@@ -74,16 +73,21 @@ def is_chatter(text: str) -> bool:
 
 def sounds_like_a_rule(prompt: str) -> bool:
     """A guess that only decides how soon a model reads the prompt."""
-    text = typed(prompt)[:_SWAMPING_CHARACTERS].lower()
+    text = typed(prompt)[:_SWAMPING_CHARACTERS].lower().replace("never mind", "")
     if is_chatter(text):
         return False
-    spaced = " ".join("".join(c if c.isalnum() else " " for c in text).split())
-    if spaced.startswith(_CORRECTING) or ", not " in text:
+    if any(sign in text for sign in _LASTING_UNSPACED.split("|")):
         return True
-    spaced = f" {spaced} ".replace(" never mind ", " ")
-    if any(f" {sign} " in spaced for sign in _LASTING.split("|")):
-        return True
-    return any(sign in text for sign in _LASTING_UNSPACED.split("|"))
+    for mark in ",;:!\n":
+        text = text.replace(mark, ". ")
+    for clause in text.split(". "):
+        spaced = " ".join("".join(c if c.isalnum() else " " for c in clause).split())
+        if any(f" {sign} " in f" {spaced} " for sign in _LASTING.split("|")):
+            return True
+        opening = spaced.removeprefix("please ")
+        if "?" not in clause and any(opening.startswith(f"{s} ") for s in _OPENINGS.split("|")):
+            return True
+    return False
 
 
 def wordings(text: str) -> list[str]:

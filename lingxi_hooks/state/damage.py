@@ -14,6 +14,7 @@ from lingxi_hooks.state.pauses import PauseSwitch
 from lingxi_hooks.state.progress import Progress
 from lingxi_hooks.state.question import Question
 from lingxi_hooks.state.queue import Checkpoint, RememberRequest
+from lingxi_hooks.state.sightings import Lessons
 from lingxi_hooks.state.spending import Spending
 from lingxi_hooks.state.stored import SET_ASIDE, StateFile
 from lingxi_hooks.state.usage import Usage
@@ -27,6 +28,7 @@ FILES: tuple[type[StateFile], ...] = (
     Progress,
     RememberRequest,
     Checkpoint,
+    Lessons,
     Question,
     Spending,
 )

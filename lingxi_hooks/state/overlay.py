@@ -1,5 +1,6 @@
 """What this user's state knows about a note, beside its file."""
 
+from lingxi_hooks.state.sightings import Sighting
 from lingxi_hooks.state.stored import StateFile
 
 
@@ -24,6 +25,8 @@ class Overlay(StateFile):
     missed: list[str] = []
     ignored: list[str] = []
     """The conversations in which the rule had to be repeated: it was not delivered, or it was."""
+    sharpened: list[str] = []
+    """The conversations after which a repeat led to a new wording or moment."""
     verdicts: dict[str, tuple[str, str]] = {}
     """By another note's id: how the two are related, and digests of how they were worded then."""
     to_compare: bool = False
@@ -32,6 +35,8 @@ class Overlay(StateFile):
 
     conversations: list[str] = []
     """Where the user said it; each counts once."""
+    sightings: list[Sighting] = []
+    """Each time that they asked for it, oldest first, without the context."""
     origin: str = ""
     """The conversation that it was learned from."""
     said_at: float = 0

@@ -16,7 +16,7 @@ class Entry(Stored):
     path: str = ""
     host: str = ""
     state: str = "waiting"
-    """Or done, skipped, unrecognised, failed."""
+    """Or done, skipped, unrecognised, failed; or open, if sightings wait for its end."""
     why: str = ""
     stamp: list[int] = []
     """The file's size and time when it was last dealt with."""

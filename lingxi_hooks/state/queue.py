@@ -31,7 +31,9 @@ class Checkpoint(StateFile):
     read_turns: list[str] = []
     """The ids of the turns that extraction has seen."""
     findings: list[dict[str, object]] = []
+    cases: list[dict[str, object]] = []
+    """What extraction found, and what grouping has made of it, each in its step's own form."""
     passed: list[dict[str, object]] = []
-    """What extraction found, and what adjudication passed, each in its step's own form."""
+    """Findings with their payloads, as the first release left them."""
     retracted: list[str] = []
     """The ids of notes from this conversation that the human took back."""

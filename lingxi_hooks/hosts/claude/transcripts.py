@@ -1,6 +1,7 @@
 """Claude Code's transcripts."""
 
 import re
+from collections import deque
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
@@ -11,14 +12,17 @@ from lingxi_hooks.hosts.records import Record, texts
 
 _REJECTED = "The user doesn't want to proceed with this tool use."
 _FEEDBACK = "To tell you how to proceed, the user said:\n"
-_NOT_HUMAN = ("isMeta", "isCompactSummary", "isVisibleInTranscriptOnly")
+_NOT_HUMAN = ("isMeta", "isCompactSummary", "isVisibleInTranscriptOnly", "planContent")
 
 
 class ClaudeReader(Reader):
     def __init__(self, host: str) -> None:
         super().__init__(host)
-        self._unanswered: tuple[str, int] | None = None
-        """The last prompt's parent and the number of turns before it, until there is a reply."""
+        self._prompted_at: dict[str, int] = {}
+        """By the parent of each prompt: the number of turns before it."""
+        self._queue: deque[str] = deque()
+        self._taken_in: dict[str, Record] = {}
+        """What left the queue in mid-turn, and has no record of its own so far."""
 
     @staticmethod
     def find(roots: Iterable[str]) -> Iterator[Path]:
@@ -39,18 +43,47 @@ class ClaudeReader(Reader):
         conversation.cwd = conversation.cwd or str(record.get("cwd") or "")
         if record.get("isSidechain"):
             conversation.subagent = not conversation.recognised
-        elif kind == "assistant":
+            return
+        conversation.latest_cwd = str(record.get("cwd") or conversation.latest_cwd)
+        if kind == "assistant":
+            self._hear_what_was_taken_in()
             self._assistant(record)
         elif kind == "user" and not any(map(record.get, _NOT_HUMAN)):
             conversation.subagent = False
             self._user(record)
+        elif kind == "queue-operation":
+            self._follow_the_queue(record)
         elif kind == "attachment" and record["attachment"].get("type") == "queued_command":
             queued = record["attachment"]
-            if _from_human(queued) and queued.get("commandMode", "prompt") == "prompt":
-                self._said(record, "\n".join(texts(queued["prompt"])))
+            self._taken_in.pop(text := "\n".join(texts(queued["prompt"])), None)
+            is_prompt = queued.get("commandMode", "prompt") == "prompt"
+            if is_prompt and _from_human(queued) and _from_human(record):
+                self._said(record, text)
+
+    def finish(self) -> None:
+        self._hear_what_was_taken_in()
+
+    def _follow_the_queue(self, record: Record) -> None:
+        """Older clients record a mid-turn prompt only as it enters and leaves their queue.
+
+        One that is dequeued starts a turn, and `popAll` hands all back to be edited.
+        """
+        operation = record["operation"]
+        if operation == "enqueue":
+            self._queue.append("\n".join(texts(record.get("content"))))
+        elif operation == "popAll":
+            self._queue.clear()
+        elif self._queue:
+            text = self._queue.popleft()
+            if operation == "remove" and "reason" not in record:  # newer clients give one
+                self._taken_in[record.get("content") or text] = record
+
+    def _hear_what_was_taken_in(self) -> None:
+        for text, record in self._taken_in.items():
+            self._said(record, text)
+        self._taken_in.clear()
 
     def _assistant(self, record: Record) -> None:
-        self._unanswered = None
         content = record["message"]["content"]
         self.conversation.assistant_said("\n".join(texts(content)))
         for block in content if isinstance(content, list) else ():
@@ -87,12 +120,18 @@ class ClaudeReader(Reader):
             name = re.search(r"<command-name>/?(.*?)</", text)
             arguments = re.search(r"(?s)<command-args>(.*)</command-args>", text)
             text = f"/{name[1].lower()} {arguments[1]}" if name and arguments else ""
-        turns, parent = self.conversation.turns, record.get("parentUuid")
-        if parent and self._unanswered and self._unanswered[0] == parent:
-            del turns[self._unanswered[1] :]  # withdrawn with Esc, and typed anew
-        self._unanswered = (str(parent), len(turns))
+        if parent := record.get("parentUuid"):
+            self._branch_at(parent)
         source = record.get("promptSource") or str(record.get("entrypoint")).partition("-")[0]
         self._said(record, text, scripted=source == "sdk" and "origin" not in record)
+
+    def _branch_at(self, parent: str) -> None:
+        """A second prompt with one parent follows a rewind, or replaces one withdrawn with Esc."""
+        if parent in self._prompted_at:
+            self.conversation.go_back(self._prompted_at[parent])
+            while self._prompted_at.popitem()[0] != parent:
+                pass
+        self._prompted_at[parent] = len(self.conversation.turns)
 
     def _beside_a_tool(self, record: Record, result: Record) -> None:
         output, detail = "".join(texts(result.get("content"))), record.get("toolUseResult")
@@ -121,7 +160,8 @@ class ClaudeReader(Reader):
 
 def _from_human(record: Record) -> bool:
     """Older transcripts name no origin."""
-    return bool((record.get("origin") or {}).get("kind", "human") == "human")
+    origin = (record.get("origin") or {}).get("kind", "human")
+    return bool(origin == "human" and record.get("turnOrigin") != "scheduled")
 
 
 READER = ClaudeReader

@@ -19,6 +19,8 @@ class CodexReader(Reader):
         self._scripted = False
         self._family = ""
         self._has_events = False
+        self._prompted_at: list[int] = []
+        """For each prompt: the number of turns before it."""
         self._options: dict[str, list[str]] = {}
         self._questions: dict[str, dict[str, str]] = {}
 
@@ -37,6 +39,10 @@ class CodexReader(Reader):
         kind, payload = record.get("type"), record.get("payload", record)
         if kind == "session_meta" or (kind is None and "id" in record and "instructions" in record):
             self._header(payload)
+        elif kind == "turn_context":
+            self.conversation.latest_cwd = str(payload["cwd"])
+        elif kind == "event_msg" and payload["type"] == "thread_rolled_back":
+            self._roll_back(payload["num_turns"])
         elif kind == "event_msg":
             self._event(record, payload)
         elif kind in ("response_item", "message", "function_call", "function_call_output"):
@@ -52,6 +58,11 @@ class CodexReader(Reader):
         self._scripted = source == "exec" or meta.get("originator") == "codex_exec"
         self._family = str(meta.get("forked_from_id") or conversation.id)
 
+    def _roll_back(self, count: int) -> None:
+        kept = max(len(self._prompted_at) - count, 0)
+        self.conversation.go_back(self._prompted_at[kept])
+        del self._prompted_at[kept:]
+
     def _event(self, record: Record, payload: Record) -> None:
         item = payload["item"] if payload["type"] == "item_completed" else payload
         text = "\n".join(texts(item.get("content") or item.get("message")))
@@ -59,6 +70,7 @@ class CodexReader(Reader):
             if not self._has_events:  # what the bare messages gave so far, this event repeats
                 self._has_events = True
                 self.conversation.turns.clear()
+            self._prompted_at.append(len(self.conversation.turns))
             self._prompt(record, text, item.get("id"))
         elif item["type"] in ("AgentMessage", "agent_message"):
             self.conversation.assistant_said(text)

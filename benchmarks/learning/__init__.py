@@ -1,0 +1,1 @@
+"""Learning and delivery together, on real histories."""

@@ -1,0 +1,102 @@
+"""What extraction has found, and what it has to do with all that was known."""
+
+from typing import Literal
+
+from pydantic import BaseModel
+
+from lingxi_hooks.memory.note import INFERRED_THRICE
+from lingxi_hooks.memory.payload import Payload
+from lingxi_hooks.state.sightings import Sighting
+
+Bearing = Literal["none", "repeats", "amends", "reverses"]
+"""What something that the user said does to a note."""
+
+
+class Finding(BaseModel):
+    """A candidate or a sighting that code has found in the human's words."""
+
+    scene: str
+    choice: str
+    rationale: str = ""
+    alternatives: list[str] = []
+    evidence: list[str]
+    confidence: float
+    is_candidate: bool = True
+    """It is meant to last. Of a mere sighting, only repetition shows that."""
+    is_correction: bool = True
+    asks_to_remember: bool = False
+    answered: bool = False
+
+    said: list[str]
+    said_at: float
+    assistant: str = ""
+    request: str
+    """What the human had asked for before saying this."""
+    did_before: list[str] = []
+    did_after: list[str] = []
+
+    @property
+    def is_inferred(self) -> bool:
+        return self.confidence <= INFERRED_THRICE and not self.asks_to_remember
+
+    def sighting(self, conversation: str) -> Sighting:
+        return Sighting(
+            conversation=conversation,
+            at=self.said_at,
+            quotes=self.evidence,
+            is_correction=self.is_correction,
+            assistant=self.assistant,
+            human="\n\n".join(self.said),
+            did_before=self.did_before,
+            did_after=self.did_after,
+        )
+
+
+class Case(BaseModel):
+    """One conversation's findings of one thing, on their way to a note."""
+
+    findings: list[Finding]
+    line: str
+    lessons: list[str] = []
+    """The keys of the earlier lessons that are the same thing."""
+    notes: list[str] = []
+    bearing: Bearing = "none"
+    is_compared: bool = True
+    """The first release set a payload against the notes last, and may have left one before that."""
+
+    is_judged: bool = False
+    payload: Payload | None = None
+    doubt: str = ""
+    """Why only the user can make the payload active."""
+    rewords: bool = False
+    """The payload is to take the place of its target's wording."""
+
+    @property
+    def candidate(self) -> Finding | None:
+        """The firmest, and of those the latest."""
+        candidates = [finding for finding in self.findings if finding.is_candidate]
+        return max(candidates, key=_firmness, default=None)
+
+    @property
+    def asks_to_remember(self) -> bool:
+        return any(finding.asks_to_remember for finding in self.findings)
+
+    @property
+    def correction(self) -> Finding | None:
+        """The first."""
+        firm = (f for f in self.findings if not f.is_inferred and not f.asks_to_remember)
+        return next((finding for finding in firm if finding.is_correction), None)
+
+    @property
+    def further_targets(self) -> list[str]:
+        """The notes that its payload takes the place of, beside its target."""
+        is_merging_them = self.bearing == "amends" and self.rewords
+        return self.notes[1:] if self.bearing == "reverses" or is_merging_them else []
+
+    @property
+    def said_at(self) -> float:
+        return max(finding.said_at for finding in self.findings)
+
+
+def _firmness(finding: Finding) -> tuple[bool, float, float]:
+    return finding.asks_to_remember, finding.confidence, finding.said_at
