@@ -8,7 +8,7 @@ from pydantic import BaseModel, ValidationError
 from lingxi_hooks.errors import LingxiError
 from lingxi_hooks.hosts.conversation import clip
 from lingxi_hooks.learn import acts, moments, prompts
-from lingxi_hooks.learn.habits import Dossier
+from lingxi_hooks.learn.habits import HABIT_CONVERSATIONS, Dossier
 from lingxi_hooks.llm import model
 from lingxi_hooks.llm.protocol import ModelError
 from lingxi_hooks.memory.globs import compile_globs
@@ -23,7 +23,7 @@ from lingxi_hooks.memory.payload import (
     ValueScores,
     validate,
 )
-from lingxi_hooks.state.sightings import Sighting
+from lingxi_hooks.state.sightings import Sighting, conversations_of
 from lingxi_hooks.text import union
 
 BATCH = 10
@@ -201,7 +201,8 @@ def _payload(dossier: Dossier, verdict: Verdict) -> Payload:
 def _confidence(dossier: Dossier) -> float:
     case = dossier.case
     if dossier.is_habit:
-        return REPEATED
+        is_said_twice = len(conversations_of(dossier.sightings)) >= HABIT_CONVERSATIONS
+        return REPEATED if is_said_twice else STATED
     if not case.candidate:
         return STATED
     return max(case.candidate.confidence, STATED if case.asks_to_remember else 0)

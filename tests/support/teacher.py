@@ -12,6 +12,11 @@ class Lesson:
     score: int = 3
     reverses: str = ""
     restates: str = ""
+    amends: tuple = ()
+    line: str = ""
+    """With one, it is only a sighting, and all with the same line are one lesson."""
+    is_correction: bool = True
+    verdict: dict = field(default_factory=dict)
     note: dict = field(default_factory=dict)
 
     def payload(self, **more):
@@ -78,61 +83,71 @@ class Teacher:
             for quote, lesson in self.lessons.items()
             if self.reckless or quote in str(data["turns"])
         ]
-        shape = {
-            "content_type": "constraint",
-            "alternatives": [],
-            "rationale": "",
-            "pattern_hint": "",
-        }
         candidates = [
-            shape
-            | {
+            {
                 "scene": "At work",
                 "choice": one.rule,
                 "evidence": [one.quote],
                 "confidence": one.confidence,
             }
             for one in found
+            if not one.line
         ]
-        return {"candidates": candidates, "retractions": []}
+        sightings = [
+            {"line": one.line, "quote": one.quote, "correction": one.is_correction}
+            for one in found
+            if one.line
+        ]
+        return {"candidates": candidates, "sightings": sightings, "retractions": []}
+
+    def group(self, data):
+        groups = {}
+        for number, item in data["new"].items():
+            lesson = self._shown_as(item)
+            group = groups.setdefault(lesson.rule, self._group_for(lesson, data))
+            group["new"].append(int(number))
+        return {"groups": list(groups.values())}
+
+    def _shown_as(self, item):
+        if isinstance(item, dict):
+            return self.lessons[item["evidence"][0]]
+        return next(lesson for lesson in self.lessons.values() if lesson.line == item)
+
+    def _group_for(self, lesson, data):
+        def numbers(listed, rules):
+            gists = [x.note.get("gist") for x in self.lessons.values() if x.rule in rules]
+            named = {*rules, *gists}
+            return [int(n) for n, text in listed.items() if text.split("(rejected) ")[-1] in named]
+
+        lines = [x.line or x.rule for x in self.lessons.values() if x.rule == lesson.rule]
+        group = {"new": [], "earlier": numbers(data["earlier"], lines), "line": lesson.line}
+        for bearing, rules in (
+            ("reverses", [lesson.reverses]),
+            ("amends", lesson.amends),
+            ("repeats", [lesson.restates, lesson.rule]),
+        ):
+            if notes := numbers(data["notes"], rules):
+                return group | {"notes": notes, "bearing": bearing}
+        return group
 
     def adjudicate(self, data):
         from lingxi_hooks.learn.adjudicate import Draft
 
         verdicts = []
         for candidate in data["candidates"]:
-            lesson = self.lessons[candidate["evidence"][0]]
-            note = Draft(
-                one_liner=lesson.rule, examples=lesson.examples, **lesson.note
-            ).model_dump()
-            scores = dict.fromkeys(_SCORES, lesson.score)
+            quoted = [self.lessons[q] for q in candidate.get("evidence", ()) if q in self.lessons]
+            lesson = quoted[0] if quoted else self._shown_as(candidate["choice"])
+            note = Draft(one_liner=lesson.rule, examples=lesson.examples).model_dump()
             verdicts.append(
                 {
                     "candidate": candidate["candidate"],
-                    "value_scores": scores,
+                    "value_scores": dict.fromkeys(_SCORES, lesson.score),
                     "durability_reason": "lasts",
-                    "note": note,
+                    "note": note | lesson.note,
                 }
+                | lesson.verdict
             )
         return {"verdicts": verdicts}
-
-    def govern(self, data):
-        ids, decisions = {note["one_liner"]: note["id"] for note in data["notes"]}, []
-        for candidate in data["candidates"]:
-            lesson, action, target = self.lessons[candidate["evidence"][0]], "create", None
-            if lesson.reverses in ids:
-                action, target = "supersede", ids[lesson.reverses]
-            elif (lesson.restates or lesson.rule) in ids:
-                action, target = "merge_into_existing", ids[lesson.restates or lesson.rule]
-            decisions.append(
-                {
-                    "candidate": candidate["candidate"],
-                    "action": action,
-                    "target": target,
-                    "reason": "so",
-                }
-            )
-        return {"decisions": decisions}
 
     def compare(self, data):
         ids = {note["one_liner"]: note["id"] for note in data["arrived"] + data["notes"]}
