@@ -52,8 +52,8 @@ def test_a_conversation_costs_the_same_whatever_the_size_of_the_store(world, mod
     work(world.place, "claude")
     work(world.place, "claude")
 
-    assert model.purposes == ["extract", "adjudicate", "govern"]
-    assert len(str(model.own[2])) < 2000
+    assert model.purposes == ["extract", "group", "adjudicate"]
+    assert len(str(model.own[1])) < 2000
 
 
 def test_an_ended_conversation_is_due_at_once_and_a_grown_one_is_read_on(world, model, host):

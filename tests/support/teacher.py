@@ -89,6 +89,9 @@ class Teacher:
                 "choice": one.rule,
                 "evidence": [one.quote],
                 "confidence": one.confidence,
+                "alternatives": [],
+                "rationale": "",
+                "asks_to_remember": False,
             }
             for one in found
             if not one.line
@@ -128,7 +131,7 @@ class Teacher:
         ):
             if notes := numbers(data["notes"], rules):
                 return group | {"notes": notes, "bearing": bearing}
-        return group
+        return group | {"notes": [], "bearing": "none"}
 
     def adjudicate(self, data):
         from lingxi_hooks.learn.adjudicate import Draft
@@ -142,6 +145,8 @@ class Teacher:
                 {
                     "candidate": candidate["candidate"],
                     "value_scores": dict.fromkeys(_SCORES, lesson.score),
+                    "design_detail": False,
+                    "acts_unasked": False,
                     "durability_reason": "lasts",
                     "note": note | lesson.note,
                 }

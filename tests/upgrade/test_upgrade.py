@@ -375,6 +375,7 @@ def test_every_json_output_keeps_its_keys(lingxi, kind):
     for header, old in lingxi.recorded(kind):
         new = lingxi.repeat(header)
         assert type(new) is type(old), header
-        if gone := keys(old) - keys(new):
+        # A request's schema, like its prompt, is a value that a release may change.
+        if gone := {key for key in keys(old) - keys(new) if ".schema." not in f".{key}"}:
             missing[header["in"], *header["arguments"]] = gone
     assert missing == {}
