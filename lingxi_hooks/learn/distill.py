@@ -119,17 +119,20 @@ class Job:
 
     def _settle(self, asker: Model, autonomy: str) -> list[Outcome]:
         """Adjudicate the cases that are due, and store what comes of all."""
-        if not self._cases:
-            return []
-        known = Lessons.recover(self.store.place)
-        while due := [one for one in self._dossiers(known) if one.is_due]:
-            self._adjudicate(asker, due[: adjudicate.BATCH])
-        outcomes = self._write(known, autonomy)
-        self._cases = []
-        self._save()
+        outcomes = []
+        while self._cases:
+            known = Lessons.recover(self.store.place)
+            if due := [dossier for dossier in self._dossiers(known) if dossier.is_due]:
+                self._adjudicate(asker, due[: adjudicate.BATCH])
+            dossiers = self._dossiers(known)
+            left = [dossier.case for dossier in dossiers if dossier.is_due]
+            outcomes += self._write([one for one in dossiers if not one.is_due], known, autonomy)
+            self._cases = left
+            self._save()
         return outcomes
 
     def _dossiers(self, known: Lessons) -> list[Dossier]:
+        self.store.refresh()
         self._cases.sort(key=lambda case: case.said_at)
         return [Dossier.of(case, self.conversation, self.store, known) for case in self._cases]
 
@@ -139,9 +142,7 @@ class Job:
                 self._log("skipped", dossier.case.line, reason)
         self._save()
 
-    def _write(self, known: Lessons, autonomy: str) -> list[Outcome]:
-        self.store.refresh()
-        dossiers = self._dossiers(known)
+    def _write(self, dossiers: list[Dossier], known: Lessons, autonomy: str) -> list[Outcome]:
         proposals = {
             at: self._proposal(dossier.case, dossier.case.payload)
             for at, dossier in enumerate(dossiers)

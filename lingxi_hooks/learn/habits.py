@@ -86,6 +86,8 @@ class Dossier:
         elif note.active and is_written_up and payload.confidence > INFERRED_THRICE:
             is_amended = case.bearing == "amends"
             case.rewords = is_amended or self.sharpens
+            if self.sharpens and not is_amended:
+                merging.refuse_a_loss(note, payload)
             is_later_rule = bool(case.candidate) and note.said_at <= case.said_at
             if is_amended and is_later_rule and not merging.is_ours_to_reword(note):
                 payload.action = "supersede"  # which the user can undo, and which edits no file

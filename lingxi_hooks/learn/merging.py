@@ -4,9 +4,13 @@ from typing import Any
 
 from lingxi_hooks.memory.lifecycle import MOST_EXAMPLES, MOST_QUOTES
 from lingxi_hooks.memory.note import Note
+from lingxi_hooks.memory.payload import Payload
 from lingxi_hooks.memory.triggers import joint_triggers
+from lingxi_hooks.search import scripts
+from lingxi_hooks.search.terms import STOP_WORDS
 from lingxi_hooks.text import union, wording
 
+_LEAST_SHARE_KEPT = 0.3
 _LISTS = ("when_to_load", "tags", "alternatives", "counter_signals")
 _WORDS = ("title", "gist", "kind", "content_type", "category", "layer", "pattern_hint")
 
@@ -39,6 +43,14 @@ def is_ours_to_reword(note: Note) -> bool:
     """Whether a model wrote it, and the user has neither published, confirmed nor reworded it."""
     is_theirs = note.tracked or note.is_copy or note.is_own_act or note.blocks
     return not is_theirs and not note.overlay.verbatim and note.overlay.said == note.rule_digest
+
+
+def refuse_a_loss(known: Note, payload: Payload) -> None:
+    """A mere repeat may sharpen a rule. What drops most of its words is some other rule."""
+    had, has = (set(scripts.split(x.one_liner)) - STOP_WORDS for x in (known, payload))
+    if len(had & has) < _LEAST_SHARE_KEPT * len(had):
+        payload.one_liner, payload.title, payload.gist = known.one_liner, known.title, known.gist
+        payload.paths = known.paths
 
 
 def reworded(known: Note, new: Note) -> dict[str, Any]:

@@ -13,7 +13,7 @@ from lingxi_hooks.learn.schedule import checkouts
 from lingxi_hooks.memory.note import Note
 from lingxi_hooks.memory.states import State
 from lingxi_hooks.place import Place
-from lingxi_hooks.search.terms import words
+from lingxi_hooks.search import scripts
 from lingxi_hooks.search.turn import is_chatter
 from lingxi_hooks.state import pauses
 from lingxi_hooks.state.conversation import ConversationRecord
@@ -98,6 +98,6 @@ def _may_teach(turn: Turn) -> bool:
 
 def _says_something(text: str) -> bool:
     """One word, in whatever language, is a greeting, thanks or a command."""
-    if len(words(text)) < 2:
+    if len(scripts.split(text)) < 2:
         return False
     return not is_chatter(text if _RULE_SIGN.search(text) else _BOOKKEEPING.sub("", text))

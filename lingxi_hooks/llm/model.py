@@ -1,7 +1,6 @@
 """Asking a model: the one place where text is redacted, counted and sent, and answers checked."""
 
 import json
-import re
 import shutil
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -12,6 +11,7 @@ from pydantic import BaseModel, ValidationError
 from lingxi_hooks import hosts
 from lingxi_hooks.config import Config
 from lingxi_hooks.hosts.prompts import OWN_CALL
+from lingxi_hooks.llm import answers
 from lingxi_hooks.llm.answers import Answer
 from lingxi_hooks.llm.budget import Budget
 from lingxi_hooks.llm.clients import client_type
@@ -95,23 +95,12 @@ class Model:
             raise cleaned from None
         self.budget.spent(name, reply)
         try:
-            return answer.model_validate_json(re.sub(r"\A\s*```(?:json)?|```\s*\Z", "", reply.text))
+            return answers.parse(reply.text, answer)
         except ValidationError as error:
-            what = _fault(reply.text, error)
+            what = answers.fault(reply.text, error)
             raise ModelError(
                 "reply", f"{name} answered the {question.purpose} request with {what}."
             ) from None
-
-
-def _fault(text: str, error: ValidationError) -> str:
-    """What a model gave in place of the answer."""
-    first = error.errors()[0]
-    if first["type"] != "json_invalid":
-        where = ".".join(map(str, first["loc"]))
-        return f"JSON that does not fit the schema ({where}: {first['msg']})"
-    if text.lstrip().startswith("{"):
-        return "cut-off JSON"
-    return "prose instead of JSON"
 
 
 def _strict(schema: dict[str, Any]) -> dict[str, Any]:

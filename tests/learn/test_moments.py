@@ -1,9 +1,14 @@
 """A model proposes each note's gist and triggers, and code tries them."""
 
+import pytest
+
 from lingxi_hooks.hosts.conversation import Conversation
 from lingxi_hooks.learn import adjudicate, enrich
 from lingxi_hooks.learn.extract import Candidate, Witness
+from lingxi_hooks.learn.finding import Case
+from lingxi_hooks.learn.habits import Dossier
 from lingxi_hooks.memory.store import Store
+from tests.learn.test_judgment import learn
 from tests.support.agent import Agent
 from tests.support.teacher import Lesson, Teacher
 
@@ -33,7 +38,7 @@ def finding():
     conversation.human_said("1", "always open them as drafts", "")
     conversation.assistant_ran("gh pr ready --undo")
     said = {"scene": "a", "choice": "b", "evidence": ["always open them as drafts"]}
-    candidate = Candidate(**said, content_type="preference", confidence=0.85)
+    candidate = Candidate(**said, confidence=0.85)
     return Witness(conversation.turns).verify(candidate)
 
 
@@ -46,15 +51,41 @@ def test_the_model_sees_what_the_agent_did_but_no_secret():
 
 
 def test_a_trigger_that_fails_its_examples_is_dropped_and_the_note_is_kept():
-    check = {"require_edit": ["docs/**"], "violating": "", "passing": ""}
+    check = {"require_edit": ["src/**"], "violating": "", "passing": ""}
     note = {"gist": "x" * 71, "triggers": [*BAD, GOOD], "check": check}
     teacher = Teacher(Lesson("always open them as drafts", RULE, note=note))
     answer = teacher.adjudicate({"candidates": [{"candidate": 1, **finding().model_dump()}]})
+    case = Case(findings=[finding()], line="")
 
-    (payload,) = adjudicate.adjudicate(Asker(answer), [finding()])
+    adjudicate.adjudicate(Asker(answer), [Dossier(case, "s1", {}, [])])
 
+    payload = case.payload
     assert payload.note().triggers == {"command": ["^gh pr create"]}
-    assert (payload.note().check, payload.gist) == ({"require_edit": ["docs/**"]}, "")
+    assert (payload.note().check, payload.gist) == ({"require_edit": ["src/**"]}, "")
+
+
+@pytest.mark.parametrize(
+    ("required", "is_kept"), [("just lint", True), ("ruff check", True), ("npm run lint", False)]
+)
+def test_a_required_command_must_have_been_run_or_named(world, model, host, required, is_kept):
+    check = {"require_command": f"^{required}", "violating": "ls", "passing": required}
+    lesson = Lesson("always run ruff check", "Lint your changes.", note={"check": check})
+    model.model = Teacher(lesson)
+
+    learn(world, lesson.quote, ("ran", "cd api && just lint"), host=host)
+
+    assert [bool(note["check"]) for note in world.notes()] == [is_kept]
+
+
+def test_a_trigger_that_nearly_every_real_command_sets_off_is_dropped(world, model):
+    broad = {"kind": "command", "pattern": "^(git|gh) ", "fires_on": "gh pr create"}
+    lesson = Lesson("always open them as drafts", RULE, note={"triggers": [broad, GOOD]})
+    model.model = Teacher(lesson)
+    commands = [("ran", f"git show HEAD~{number}") for number in range(9)]
+
+    learn(world, *commands, ("ran", "gh pr create"), lesson.quote)
+
+    assert [note["triggers"] for note in world.notes()] == [{"command": ["^gh pr create"]}]
 
 
 def test_an_older_note_gains_them_without_a_change_to_its_tracked_file(world):

@@ -14,6 +14,7 @@ from lingxi_hooks.review.questions import Questions
 from lingxi_hooks.state import damage
 from lingxi_hooks.state.label import FORMAT
 from lingxi_hooks.state.logs import Logged
+from lingxi_hooks.state.sightings import Lesson, Lessons
 from lingxi_hooks.state.stored import StateFile
 from tests.support.teacher import MONEY, RELATED, UTC
 from tests.support.transcripts import transcript
@@ -26,6 +27,7 @@ def lived_in(world, model):
     world.write(MONEY.payload())
     world.hook("SessionStart")
     world.brief(RELATED)
+    Lessons(lessons={"a": Lesson(line="Add tests")}).save(world.place)
     transcript(world, UTC.quote)
     world.configure(max_calls_per_run=1)
     world.cli("distill")

@@ -1,6 +1,6 @@
 """A scripted stand-in for the background model, and the rules that the tests teach."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 
 @dataclass
@@ -60,6 +60,18 @@ PYTEST = Lesson(
 NOSE = Lesson(
     "we use nose for all tests from here on", "Write tests with nose.", reverses=PYTEST.rule
 )
+ASKS_FOR_TESTS = Lesson(
+    "does this need tests?",
+    "Every change ships with a test.",
+    line="Add tests unasked",
+    note={
+        "gist": "Every change ships with a test",
+        "paths": ["src/**"],
+        "timing": "post",
+        "check": {"require_edit": ["tests/**"], "violating": "", "passing": ""},
+    },
+)
+WANTS_TESTS = replace(ASKS_FOR_TESTS, quote="where is the test for that", line="Cover it by a test")
 RELATED, UNRELATED = "add a discount field to orders", "rename the logo file in the readme"
 
 _SCORES = ("decision_gain", "reusability", "trigger_clarity", "verifiability", "stability")

@@ -13,7 +13,8 @@ from lingxi_hooks.text import timestamp
 def transcript(world, *turns, host="claude", cwd=None, hours_ago=2, session=None):
     """Write one where the host would.
 
-    A bare string is the user's. The roles are user, assistant, tool and injected.
+    A bare string is the user's. The roles are user, assistant, tool and injected; `moved` gives
+    the folder that the conversation goes on in, and `ran` a command of the agent's.
     """
     session, cwd, at = (
         session or str(uuid.uuid4()),
@@ -43,7 +44,12 @@ def transcript(world, *turns, host="claude", cwd=None, hours_ago=2, session=None
 def _claude(turns, session, cwd):
     parent = None
     for number, (role, text) in enumerate(turns):
+        if role == "moved":
+            cwd = str(text)
+            continue
+        call = {"type": "tool_use", "name": "Bash", "input": {"command": text}}
         record = {
+            "ran": {"type": "assistant", "message": {"content": [call]}},
             "user": {
                 "message": {"content": text},
                 "origin": {"kind": "human"},
@@ -83,7 +89,10 @@ def _codex(turns, session, cwd):
     }
     yield {"type": "session_meta", "payload": meta}
     for number, (role, text) in enumerate(turns):
-        if role != "tool":
+        if role == "moved":
+            yield {"type": "turn_context", "payload": {"cwd": str(text)}}
+            continue
+        if role not in ("tool", "ran"):
             speaker = "developer" if role == "injected" else role
             content = [
                 {"type": "output_text" if role == "assistant" else "input_text", "text": text}
@@ -96,6 +105,7 @@ def _codex(turns, session, cwd):
             item = {
                 "user": {"type": "UserMessage", "content": [{"type": "text", "text": text}]},
                 "assistant": {"type": "AgentMessage", "content": [{"type": "Text", "text": text}]},
+                "ran": {"type": "CommandExecution", "command": ["sh", "-c", text]},
                 "tool": {"type": "CommandExecution", "aggregated_output": text},
             }[role]
             yield {
