@@ -13,6 +13,8 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from subprocess import CompletedProcess
 
+_INHERITED_LOCK = "LINGXI_LOCK_DESCRIPTOR"
+
 
 class Flock:
     """A bare lock, for the files that a hook writes. The kernel frees it when its holder dies.
@@ -76,10 +78,25 @@ def detach(lock_path: str, module: str, *arguments: str) -> bool:
             streams = [(os.POSIX_SPAWN_OPEN, fd, os.devnull, os.O_RDWR, 0) for fd in range(3)]
             # -P keeps the repository, which is not trusted, off the import path.
             command = [sys.executable, "-P", "-m", module, *arguments]
-            os.posix_spawn(sys.executable, command, os.environ, file_actions=streams, setsid=True)
+            env = os.environ | {_INHERITED_LOCK: str(lock.fd)}
+            os.posix_spawn(sys.executable, command, env, file_actions=streams, setsid=True)
     except BusyError:
         return False
     return True
+
+
+def release_inherited_lock() -> None:
+    """In a process that `detach` started: let the next one start before this one has ended."""
+    if descriptor := os.environ.pop(_INHERITED_LOCK, ""):
+        fcntl.flock(int(descriptor), fcntl.LOCK_UN)
+
+
+def is_held(lock_path: str) -> bool:
+    try:
+        with Flock(lock_path, wait=0):
+            return False
+    except BusyError:
+        return True
 
 
 def run_contained(

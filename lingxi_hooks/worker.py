@@ -1,13 +1,14 @@
-"""The background worker. A start detaches it, holding its lock; it does one pass and ends."""
+"""The background worker. A hook detaches it, holding its lock; it makes a pass for each wake."""
 
 import asyncio
-import math
 import os
 import sys
 import time
 
+from lingxi_hooks import posix
 from lingxi_hooks.config import Config
 from lingxi_hooks.errors import LingxiError
+from lingxi_hooks.learn import outages
 from lingxi_hooks.learn.requests import store_requests
 from lingxi_hooks.learn.run import Run
 from lingxi_hooks.memory.cache import index_path
@@ -16,49 +17,64 @@ from lingxi_hooks.place import Place
 from lingxi_hooks.review import confirmations, inbox, matrix
 from lingxi_hooks.review.questions import Questions
 from lingxi_hooks.secrets import scrub
-from lingxi_hooks.state.activity import Activity, has_passed
+from lingxi_hooks.state.activity import Activity
 from lingxi_hooks.state.expiry import expire
 from lingxi_hooks.state.logs import Failure
 from lingxi_hooks.state.opening import open_place
 
-_MOST_PASSES, _MATRIX_SECONDS = 3, 120
+_MATRIX_SECONDS = 120
+_LAG_SECONDS = 0.5
+"""A host writes its transcript a moment after the hook that woke us."""
 
 
 def work(place: Place, host: str) -> None:
+    """One pass. It reads the conversations that asked for it and, when that is due, sweeps."""
     store = Store(place)
-    store_requests(store)  # it needs nothing else of the state, so it comes first
+    _begin(place)
+    outcomes = store_requests(store)  # it needs nothing else of the state, so it comes first
     run = Run(store)
-    for _ in range(_MOST_PASSES):
-        _make_a_pass(run, host)
-        if run.budget.calls or not Activity.recover(place).woken_at:
-            break
-    expire(place, index_path(place))
+    sweeps = _takes_the_sweep(run)
+    _capture(run, host, sweeps=sweeps)
+    outcomes += run.report.outcomes
+    if not (sweeps or outcomes):
+        return
+    if sweeps:
+        expire(place, index_path(place))
     store.refresh()
     waiting = [item.note.id for item in inbox.items(store)]
     with Activity.changing(place) as activity:
-        activity.announce(waiting)
+        activity.announce(waiting, just_learned=[outcome.note.id for outcome in outcomes])
     if matrix.is_set_up(run.config):
         _exchange_with_matrix(store, run.config)
 
 
-def _make_a_pass(run: Run, host: str) -> None:
+def _begin(place: Place) -> None:
+    with Activity.changing(place) as activity:
+        activity.woken_at = 0
+        outages.forget_if_over(activity)
+
+
+def _takes_the_sweep(run: Run) -> bool:
     with Activity.changing(run.place) as activity:
-        # What ends after the start that woke us is left to the next one.
-        woken_at, activity.woken_at = activity.woken_at or math.inf, 0
-    store_requests(run.store)
-    with Activity.changing(run.place) as activity:
-        if not has_passed(run.config.interval_minutes, activity.called_at):
-            return
-        if activity.work_at <= woken_at:
+        activity.interval_minutes = run.config.interval_minutes
+        if is_due := activity.is_sweep_due:
             activity.work_at = 0
-    paths = run.due(ended_by=woken_at)
+    return is_due
+
+
+def _capture(run: Run, host: str, *, sweeps: bool) -> None:
+    failed_before = {job.path for job in run.progress.having("failed")}
+    paths = run.due(sweep=sweeps)
     run.enqueue(paths)
     run.distill(paths)
-    run.improve_notes(host)
+    if sweeps:
+        run.improve_notes(host)
     with Activity.changing(run.place) as activity:
-        activity.ran_at = time.time()
+        if sweeps:
+            activity.ran_at = time.time()
         if run.budget.calls:
             activity.called_at = time.time()
+        outages.note(run, activity, failed_before)
 
 
 def _exchange_with_matrix(store: Store, config: Config) -> None:
@@ -72,17 +88,30 @@ def _exchange_with_matrix(store: Store, config: Config) -> None:
         Failure.of("matrix", error).replace(error=scrub(message)).log(store.place)
 
 
+def _finishes(place: Place, answered: float) -> bool:
+    """Unless it was woken again. A hook wakes under this lock too, so no wake falls in between."""
+    with Activity.changing(place) as activity:
+        if activity.woken_at not in (0, answered):
+            return False
+        activity.unfinished, activity.told_of_crashes = 0, False
+        posix.release_inherited_lock()
+    return True
+
+
 def main(root: str, host: str) -> None:
     os.chdir("/")  # so that the checkout can be removed or unmounted
     os.nice(10)
     place = Place(root)
     try:
-        work(open_place(root), host)
-    except Exception as error:
+        while True:
+            woken_at = Activity.recover(place).woken_at
+            time.sleep(max(_LAG_SECONDS - abs(time.time() - woken_at), 0))
+            work(open_place(root), host)
+            if _finishes(place, answered=woken_at):
+                break
+    except Exception as error:  # it stays on record as unfinished, which the hooks act on
         failure = Failure.of("worker", error)
         failure.replace(error=scrub(failure.error)).log(place)
-        with Activity.changing(place) as activity:
-            activity.ran_at = activity.called_at = time.time()
 
 
 if __name__ == "__main__":

@@ -11,6 +11,7 @@ from lingxi_hooks.place import Place
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from lingxi_hooks.search.index import Index, Rule
+    from lingxi_hooks.state.activity import Activity
     from lingxi_hooks.state.conversation import ConversationRecord
 
     Offer = tuple[Rule, str]
@@ -62,7 +63,28 @@ class Moment:
         return record
 
     def binds(self, record: ConversationRecord, rule: Rule) -> bool:
-        return rule.is_for(self.recipients) and not record.is_waived(rule.id)
+        return rule.is_for(self.recipients) and not self._is_waived(record, rule.id.upper())
+
+    def _is_waived(self, record: ConversationRecord, name: str) -> bool:
+        if name not in record.claimed_waivers:
+            return record.is_waived(name)
+        if self.event.prompt:  # it may not wait for the transcript, and loses only a reminder
+            return True
+        from lingxi_hooks.deliver.authorship import is_the_users
+
+        if any(map(is_the_users, record.claimed_waivers.pop(name))):
+            record.waive([name])
+        return record.is_waived(name)
+
+    def news(self, activity: Activity, *, at_a_start: bool = False) -> str:
+        """The line for the user. On an ordinary turn there is none."""
+        if not activity.has_a_line(at_a_start=at_a_start):
+            return ""
+        if self.event.agent or not self.event.attended:
+            return ""
+        from lingxi_hooks.deliver import news
+
+        return news.tell(self.place, activity)
 
     def was_given(self, record: ConversationRecord, rule: Rule) -> bool:
         return record.turns_since(self.event.agent, rule.id, rule.text) is not None

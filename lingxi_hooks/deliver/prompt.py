@@ -2,10 +2,14 @@
 
 from __future__ import annotations
 
-from lingxi_hooks.deliver import brief
+import time
+
+from lingxi_hooks.deliver import brief, waking
 from lingxi_hooks.hosts import prompts
 from lingxi_hooks.redact import redact
 from lingxi_hooks.search import rank, turn
+from lingxi_hooks.state.activity import Activity
+from lingxi_hooks.state.conversation import ConversationRecord, Submission
 from lingxi_hooks.state.logs import hear
 
 TYPE_CHECKING = False
@@ -13,7 +17,7 @@ if TYPE_CHECKING:
     from typing import Any
 
     from lingxi_hooks.deliver.moment import Moment, Offer
-    from lingxi_hooks.state.conversation import ConversationRecord
+    from lingxi_hooks.search.index import Index
 
 
 def submit(moment: Moment) -> dict[str, Any]:
@@ -22,24 +26,39 @@ def submit(moment: Moment) -> dict[str, Any]:
         return _look_again(moment)
     if prompts.is_hosts_init(event.prompt):
         return _offer_init(moment)
-    _hear(moment)
-    if waived := prompts.waived(event.prompt):
-        with moment.record() as record:
-            record.waive(waived)
     if prompts.is_machine_made(event.prompt):
         return {}
-    index, request = moment.index, turn.request(event.prompt)
+    index = moment.index  # a refresh of it may take long, so it comes before the record's lock
     with moment.record() as record:
-        record.next_turn()
         record.ended, record.transcript = 0, event.transcript
-        offers = _reversals(moment, record)
-        if request:
-            offers += _likely(moment, record, request)
-        offers = (offers + _for_every_turn(moment, record))[: index.settings.max_notes]
-        shown = (_kept(request)[:120] or "(a paste)") if request else ""
-        lines = moment.deliver(record, offers, index.settings.brief_bytes, shown)
-        lines += _of_tasks(moment, record) + _learned(moment, record)
-        return event.reply(brief.framed(lines))
+        is_mid_turn = record.is_mid_turn(event.turn_id, event.fingerprint)
+        _hear(moment, record, is_mid_turn=is_mid_turn)
+        context = _brief(moment, record, index)
+        # The turn before asked to be read, and was interrupted: no Stop came.
+        if wakes := record.asks_after_the_turn and not is_mid_turn:
+            record.ask_to_be_read()
+        record.unread_turns += 1
+        record.asks_after_the_turn |= waking.asks_to_be_read(event.prompt, record.unread_turns)
+    activity = Activity.recover(moment.place)
+    message = moment.news(activity)
+    waking.note_the_interval(moment, activity)
+    if wakes:
+        waking.wake(moment)
+    elif event.transcript and not record.asks_after_the_turn:  # else its end wakes the worker
+        waking.wake_if_due(moment, activity)
+    return event.reply(context, message)
+
+
+def _brief(moment: Moment, record: ConversationRecord, index: Index) -> str:
+    request = turn.request(moment.event.prompt)
+    record.next_turn()
+    offers = _reversals(moment, record)
+    if request:
+        offers += _likely(moment, record, request)
+    offers = (offers + _for_every_turn(moment, record))[: index.settings.max_notes]
+    shown = (_kept(request)[:120] or "(a paste)") if request else ""
+    lines = moment.deliver(record, offers, index.settings.brief_bytes, shown)
+    return brief.framed(lines + _of_tasks(moment, record) + _learned(moment, record))
 
 
 def _likely(moment: Moment, record: ConversationRecord, request: str) -> list[Offer]:
@@ -120,8 +139,6 @@ def _is_judged(moment: Moment) -> bool:
     """Whether a second look can be counted on: it is on, and did not fail last time."""
     if not moment.index.settings.second_look:
         return False
-    from lingxi_hooks.state.activity import Activity
-
     return not Activity.recover(moment.place).second_look_failed
 
 
@@ -129,15 +146,26 @@ def _kept(request: str) -> str:
     return redact(prompts.typed(request)[:1000])[:400]
 
 
-def _hear(moment: Moment) -> None:
-    place, event = moment.place, moment.event
+def _hear(moment: Moment, record: ConversationRecord, *, is_mid_turn: bool) -> None:
+    """Keep what may be the user's word. Whether it is shows only later, so that is asked on use."""
+    place, event, submission = moment.place, moment.event, Submission()
+    # A scheduled prompt waits for the end of a turn, so one that comes before that was typed.
+    if moment.host.schedules_prompts and event.transcript and not is_mid_turn:
+        submission = Submission(
+            host=event.host, transcript=event.transcript, turn_id=event.turn_id, at=time.time()
+        )
+    if submission.turn_id:
+        record.claim_waivers(prompts.waived(event.prompt), submission)
+    else:
+        record.waive(prompts.waived(event.prompt))
     if answers := event.answers():
         for answer in answers:
             hear(place, event.session, answer, answer=True)
-    elif event.prompt.strip() and not prompts.is_machine_made(event.prompt):
+    elif event.prompt.strip():
         skill, arguments = prompts.command(text := prompts.typed(event.prompt))
-        heard = hear(place, event.session, arguments if skill else text, skill=skill)
+        words = arguments if skill else text
+        heard = hear(place, event.session, words, skill=skill, submission=submission)
         if skill == "remember" and heard:
             from lingxi_hooks.state.queue import RememberRequest
 
-            RememberRequest.add(place, event.session, heard)
+            RememberRequest.add(place, event.session, heard, submission)

@@ -4,9 +4,7 @@ from __future__ import annotations
 
 import time
 
-from lingxi_hooks.deliver import brief, summary
-from lingxi_hooks.errors import LingxiError
-from lingxi_hooks.posix import detach
+from lingxi_hooks.deliver import brief, summary, waking
 from lingxi_hooks.state.activity import Activity
 from lingxi_hooks.state.conversation import ConversationRecord
 from lingxi_hooks.state.queue import RememberRequest
@@ -19,7 +17,6 @@ if TYPE_CHECKING:
 
 _CURRENT_WORK = 5
 _START_BYTES = 3 * brief.BRIEF_BYTES
-_QUOTED_CHARACTERS = 100
 
 
 def start(moment: Moment) -> dict[str, Any]:
@@ -59,8 +56,9 @@ def _opening(
 def end(moment: Moment) -> None:
     with moment.record() as record:
         record.ended, record.transcript = time.time(), moment.event.transcript
-    with Activity.changing(moment.place) as activity:
-        activity.work_at = time.time()
+        record.ask_to_be_read()
+    if moment.event.transcript:
+        waking.wake(moment)
 
 
 def _for_every_turn(moment: Moment) -> list[Offer]:
@@ -79,36 +77,13 @@ def _current_work(moment: Moment, record: ConversationRecord) -> list[Offer]:
 
 def _report_in(moment: Moment) -> str:
     """Note the start, and wake the worker if it is due. Returns the news for the user."""
-    place, event = moment.place, moment.event
+    place = moment.place
     with Activity.changing(place) as activity:
-        activity.fired[event.host] = activity.checkouts[place.root] = time.time()
-        news = _news(moment, activity)
-        if event.attended:
-            activity.clear_news()
-        is_due = activity.is_worker_due(moment.index.settings.interval_minutes)
-        if wakes := is_due or bool(RememberRequest.keys(place)):
-            activity.woken_at = time.time()
-    if wakes and place.can_write:
-        try:
-            detach(place.lock("worker"), "lingxi_hooks.worker", place.root, event.host)
-        except (OSError, LingxiError) as error:  # the brief is still good
-            from lingxi_hooks.state.logs import Failure
-
-            Failure.of(event.name, error).log(place)
-    return news
-
-
-def _news(moment: Moment, activity: Activity) -> str:
-    """One line on what was learned, and how much waits."""
-    if not activity.has_news:
-        return ""
-    parts = []
-    if learned := moment.index.with_ids(activity.learned):
-        first = learned[0].text
-        if len(first) > _QUOTED_CHARACTERS:
-            first = first[: _QUOTED_CHARACTERS - 1] + "…"
-        more = f" and {len(learned) - 1} more" if len(learned) > 1 else ""
-        parts.append(f'learned "{first}"{more}')
-    if waiting := max(activity.waiting, moment.index.summary.to_review):
-        parts.append(f"{waiting} to review with `lingxi inbox`")
-    return "lingxi: " + "; ".join(parts) if parts else ""
+        activity.fired[moment.event.host] = activity.checkouts[place.root] = time.time()
+    message = moment.news(activity, at_a_start=True)
+    waking.note_the_interval(moment, activity)
+    if RememberRequest.keys(place):
+        waking.wake(moment)
+    else:
+        waking.wake_if_due(moment, activity)
+    return message

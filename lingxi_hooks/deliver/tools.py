@@ -71,17 +71,6 @@ def after(moment: Moment) -> dict[str, Any]:
         return event.reply(_reminder(moment, record, offers))
 
 
-def stop(moment: Moment) -> dict[str, Any]:
-    event = moment.event
-    if event.was_continued or not ConversationRecord.recover(moment.place, event.session).owes:
-        return {}
-    from lingxi_hooks.deliver import brief, obligations
-
-    with moment.record() as record:
-        lines = brief.first(obligations.undone(moment, record, is_the_end=True), brief.ACT_BYTES)
-    return event.continuation("\n".join([obligations.HEADING, *lines])) if lines else {}
-
-
 def _reminder(moment: Moment, record: ConversationRecord, offers: list[Offer]) -> str:
     from lingxi_hooks.deliver import brief
 

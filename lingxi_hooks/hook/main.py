@@ -25,7 +25,7 @@ _HANDLERS = {
     "PreToolUse": ("tools", "before"),
     "PostToolUse": ("tools", "after"),
     "PostToolUseFailure": ("tools", "after"),
-    "Stop": ("tools", "stop"),
+    "Stop": ("finish", "stop"),
 }
 """By event: a module of `deliver`, which is imported only then, and its function."""
 

@@ -44,6 +44,8 @@ class Event:
         self.source = self.text("source")
         """Why a conversation starts: startup, resume, fork, clear or compact."""
         self.prompt = self.text("prompt")
+        self.turn_id = self.text("prompt_id") or self.text("turn_id")
+        """A prompt that the user types while the agent works has that of the running turn."""
         self.tool = self.text("tool_name")
         tool_input = payload.get("tool_input")
         self.tool_input: dict[str, Any] = tool_input if isinstance(tool_input, dict) else {}
@@ -126,6 +128,9 @@ class Host:
     skill_prefix = "/"
     """What the user types before a skill's name."""
 
+    schedules_prompts = False
+    """Its agent can have a prompt submitted later, which a hook cannot tell from a typed one."""
+
     agent_variables: tuple[str, ...]
     """Any of these in the environment shows that its agent ran the command."""
     session_variables = ""
@@ -148,6 +153,10 @@ class Host:
     def memory_folder(self, place: Place) -> str:
         """Where it keeps an auto memory of the repository that can be imported, if anywhere."""
         return ""
+
+    def was_scheduled(self, transcript: str, turn_id: str) -> bool | None:
+        """Whether such a prompt opened the turn. None while the transcript does not tell."""
+        return False
 
     def reader(self) -> Reader:
         """A new reader of its transcripts."""

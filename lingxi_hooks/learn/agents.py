@@ -6,6 +6,7 @@ import time
 from typing import Any
 
 from lingxi_hooks import config, hosts
+from lingxi_hooks.deliver.authorship import is_the_users
 from lingxi_hooks.deliver.repository import matches_today
 from lingxi_hooks.errors import LingxiError
 from lingxi_hooks.learn import quotes
@@ -38,13 +39,22 @@ class Testimony:
     def __init__(self, place: Place) -> None:
         self.heard = Heard.read(place)[::-1]
         self._stretches = [quotes.own_words(heard.text) for heard in self.heard]
+        self._is_the_users: dict[str, bool] = {}
+
+    def counts(self, heard: Heard) -> bool:
+        """Whether the user said it. That takes a transcript to tell, so it is asked last."""
+        turn = heard.submission.turn_id
+        if turn not in self._is_the_users:
+            self._is_the_users[turn] = is_the_users(heard.submission)
+        return self._is_the_users[turn]
 
     def opened(self, skill: str, before: Heard | None = None) -> bool:
         """Whether the user invoked this skill a short while ago, or before those words."""
         now = before.at if before else time.time()
         return any(
-            heard.skill == skill and (not before or heard.conversation == before.conversation)
+            self.counts(heard)
             for heard in self.heard
+            if heard.skill == skill and (not before or heard.conversation == before.conversation)
             if heard is not before and -1 < now - heard.at < _RECENT_SECONDS
         )
 
@@ -54,7 +64,8 @@ class Testimony:
                 continue
             # A bare "ok" backs a rule only where it answers a question about one.
             solicited = heard.answer or heard.skill or self.opened("init", heard)
-            if solicited or (quotes.is_substantial(quote) and not is_chatter(quote)):
+            is_telling = quotes.is_substantial(quote) and not is_chatter(quote)
+            if (solicited or is_telling) and self.counts(heard):
                 return heard
         return None
 
@@ -117,7 +128,7 @@ def require_review(place: Place, note_ids: list[str]) -> bool:
     if testimony.opened("inbox"):
         return True
     recent = [heard for heard in testimony.heard[:5] if time.time() - heard.at < _RECENT_SECONDS]
-    said = " ".join(heard.text for heard in recent).casefold()
+    said = " ".join(heard.text for heard in recent if testimony.counts(heard)).casefold()
     if not all(name.casefold() in said for name in note_ids):
         advice = "Ask them to use the inbox skill, or `lingxi inbox`."
         raise LingxiError(f"Only the user decides on notes. {advice}")

@@ -2,6 +2,7 @@
 
 import re
 
+from lingxi_hooks.deliver.authorship import is_the_users
 from lingxi_hooks.learn.admission import submit
 from lingxi_hooks.learn.proposal import Outcome, Proposal
 from lingxi_hooks.memory.note import ONE_LINER_BYTES
@@ -21,7 +22,7 @@ def store_requests(store: Store) -> list[Outcome]:
     outcomes = []
     for key in RememberRequest.keys(store.place):
         request = RememberRequest.recover(store.place, key)
-        if wording(text := one_line(request.text)):
+        if wording(text := one_line(request.text)) and is_the_users(request.submission):
             outcomes += submit(store, [_proposal(text, request.conversation, request.at)])
         RememberRequest.remove(store.place, key)
     return outcomes

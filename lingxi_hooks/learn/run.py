@@ -1,6 +1,5 @@
 """One pass over the queue, in the background or in the foreground."""
 
-import math
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -49,10 +48,8 @@ class Run:
         self._exhausted: set[str] = set()
         """The hosts whose backend can do no more in this run."""
 
-    def due(self, *, backfill: bool = False, ended_by: float = math.inf) -> list[Path]:
-        return schedule.due(
-            self.place, self.config, self.progress, backfill=backfill, ended_by=ended_by
-        )
+    def due(self, *, backfill: bool = False, sweep: bool = True) -> list[Path]:
+        return schedule.due(self.place, self.config, self.progress, backfill=backfill, sweep=sweep)
 
     def enqueue(self, paths: list[Path]) -> None:
         for path in paths:
@@ -60,6 +57,7 @@ class Run:
             if entry.state != "waiting":
                 entry.state, entry.why, entry.attempts = "waiting", "", 0
             entry.host = entry.host or transcripts.host_of(path)
+        schedule.skip_the_deleted(self.place, self.progress)
         self.progress.save(self.place)
 
     def distill(self, paths: Iterable[Path]) -> None:

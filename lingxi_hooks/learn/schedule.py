@@ -1,6 +1,5 @@
 """Which conversations are due to be read."""
 
-import math
 import os
 import time
 from contextlib import suppress
@@ -12,7 +11,12 @@ from lingxi_hooks.hosts import transcripts
 from lingxi_hooks.place import Place
 from lingxi_hooks.state.activity import Activity
 from lingxi_hooks.state.conversation import ConversationRecord
+from lingxi_hooks.state.logs import Distilled
 from lingxi_hooks.state.progress import Entry, Progress, key_of, size_and_time
+
+_UNFINISHED = ("waiting", "open")
+"""An open conversation was read while it went on, and is taken up again when it is over."""
+_DELETED = "its transcript was deleted"
 
 
 def due(
@@ -21,15 +25,20 @@ def due(
     progress: Progress,
     *,
     backfill: bool = False,
-    ended_by: float = math.inf,
+    sweep: bool = True,
 ) -> list[Path]:
-    """This repository's finished conversations that hold something unread, newest first."""
+    """This repository's conversations that are to be read now, newest first.
+
+    These have ended, or asked to be read. A sweep adds the idle ones, and searches the hosts'
+    folders for those that no hook has seen.
+    """
     records = ConversationRecord.read_all(place).values()
     known = {key_of(Path(record.transcript)): record for record in records if record.transcript}
     roots = checkouts(place)
-    paths = [Path(entry.path) for entry in progress.having("waiting")]
-    paths += [Path(record.transcript) for record in known.values()]
-    paths += transcripts.find(roots)
+    paths = [Path(record.transcript) for record in known.values()]
+    if sweep:
+        paths += [Path(entry.path) for entry in _unfinished(progress)]
+        paths += transcripts.find(roots)
     found: dict[str, tuple[float, Path]] = {}
     for path in dict.fromkeys(paths):
         with suppress(OSError, LingxiError):
@@ -37,20 +46,40 @@ def due(
             entry, record = progress.sessions.get(key), known.get(key)
             if entry and _is_dealt_with(entry, path, backfill):
                 continue
-            is_expected = bool(record or (entry and entry.state == "waiting"))
+            is_expected = bool(record or (entry and entry.state in _UNFINISHED))
             if idle > config.lookback_days * 86400 and not (backfill or is_expected):
                 continue
-            has_ended = record and 0 < record.ended <= ended_by
-            is_finished = has_ended or abs(idle) >= config.idle_minutes * 60
-            if is_finished and (is_expected or _is_ours(path, place, roots)):
+            has_asked = record and (record.ended or _still_asks(record, entry))
+            is_idle = sweep and abs(idle) >= config.idle_minutes * 60
+            if (has_asked or is_idle) and (is_expected or _is_ours(path, place, roots)):
                 found[key] = (idle, path)
     return [path for _, path in sorted(found.values())]
 
 
 def _is_dealt_with(entry: Entry, path: Path, backfill: bool) -> bool:
-    if entry.state == "waiting" or entry.stamp != size_and_time(path):
+    if entry.state in _UNFINISHED or entry.stamp != size_and_time(path):
         return False
     return entry.state == "done" or not backfill
+
+
+def _still_asks(record: ConversationRecord, entry: Entry | None) -> bool:
+    """An entry's time is that at which its transcript was last taken up."""
+    if not record.asked_at:
+        return False
+    return not entry or entry.state == "waiting" or entry.at < record.asked_at
+
+
+def _unfinished(progress: Progress) -> list[Entry]:
+    return [entry for entry in progress.sessions.values() if entry.state in _UNFINISHED]
+
+
+def skip_the_deleted(place: Place, progress: Progress) -> None:
+    """End the jobs whose transcript is gone. One that was only moved is due when it is found."""
+    for entry in _unfinished(progress):
+        if not os.path.exists(entry.path):
+            entry.state, entry.why, entry.stamp = "skipped", _DELETED, []
+            name = key_of(Path(entry.path))
+            Distilled(conversation=name, outcome="skipped", reason=_DELETED).log(place)
 
 
 def checkouts(place: Place) -> set[str]:

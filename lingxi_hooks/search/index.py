@@ -149,6 +149,11 @@ class Index:
             rule.replaces = replaced[rule.id]
         return rules
 
+    def replaced_by(self, note_id: str) -> list[str]:
+        """The ids of the notes whose place this one has taken."""
+        query = "SELECT old FROM replacements WHERE new = ? ORDER BY old"
+        return [old for (old,) in self.db.execute(query, (note_id,))]
+
     def obligations(self, *, live: bool = False) -> list[Rule]:
         """The rules that ask for something before the agent finishes."""
         return self._rules("live AND owed" if live else "guards AND owed")

@@ -4,13 +4,23 @@ import os
 import time
 
 from lingxi_hooks.place import Place, digest
-from lingxi_hooks.state.stored import SET_ASIDE, HookFile
+from lingxi_hooks.state.stored import SET_ASIDE, HookFile, Stored
 
 _CURRENT_TURNS = 5
 _MOST_AGENTS = 50
 _ECHO_SECONDS = 15
 _MOST_HELD_CALLS = 50
 _MOST_TIMES = 2
+_MOST_CLAIMS = 10
+
+
+class Submission(Stored):
+    """Where to look up who submitted a prompt. Empty if it can only have been the user."""
+
+    host: str = ""
+    transcript: str = ""
+    turn_id: str = ""
+    at: float = 0
 
 
 class ConversationRecord(HookFile):
@@ -24,7 +34,15 @@ class ConversationRecord(HookFile):
     events: dict[str, tuple[str, float]] = {}
     """The last events: which registration answered each, and when."""
 
+    unread_turns: int = 0
+    """Since it last asked to be read."""
+    asks_after_the_turn: bool = False
+    asked_at: float = 0
+    """When it last asked the worker to read it."""
+
     turn: int = 0
+    opening: tuple[str, str] = ("", "")
+    """The host's name for the last turn, and the event that opened it."""
     requests: list[str] = []
     """The last two."""
     work: dict[str, int] = {}
@@ -42,6 +60,8 @@ class ConversationRecord(HookFile):
     """Digests of the calls that were held in this turn and have not been tried again."""
 
     waived: list[str] = []
+    claimed_waivers: dict[str, list[Submission]] = {}
+    """By note: the prompts that waive it, until it is known whether one was the user's."""
     owed: list[str] = []
     """The notes that ask for a command."""
     owed_unchecked: list[str] = []
@@ -93,11 +113,22 @@ class ConversationRecord(HookFile):
         """The request before this one, whether or not this one has been recorded yet."""
         return next((text for text in reversed(self.requests) if text != request), "")
 
+    def is_mid_turn(self, turn_id: str, event: str) -> bool:
+        """Whether another prompt opened this one's turn. If none did, this one is on record."""
+        if not turn_id:
+            return False
+        if turn_id != self.opening[0]:
+            self.opening = turn_id, event
+        return event != self.opening[1]
+
     def next_turn(self) -> None:
         self.turn += 1
         self.held_calls = []
         recent = self.made_edits.items()
         self.made_edits = {name: turn for name, turn in recent if self.turn - turn <= 1}
+
+    def ask_to_be_read(self) -> None:
+        self.asked_at, self.asks_after_the_turn, self.unread_turns = time.time(), False, 0
 
     def add_request(self, request: str, called_for: list[str]) -> None:
         self.requests = [self.before(request), request]
@@ -113,6 +144,11 @@ class ConversationRecord(HookFile):
 
     def waive(self, note_ids: list[str]) -> None:
         self.waived = sorted({*self.waived, *(name.upper() for name in note_ids)})
+
+    def claim_waivers(self, note_ids: list[str], submission: Submission) -> None:
+        for name in map(str.upper, note_ids):
+            claims = [*self.claimed_waivers.get(name, ()), submission]
+            self.claimed_waivers[name] = claims[-_MOST_CLAIMS:]
 
     def is_waived(self, note_id: str) -> bool:
         return note_id.upper() in self.waived

@@ -8,6 +8,7 @@ from lingxi_hooks.errors import BusyError
 from lingxi_hooks.place import Place
 from lingxi_hooks.posix import Flock
 from lingxi_hooks.redact import redact
+from lingxi_hooks.state.conversation import Submission
 from lingxi_hooks.state.stored import Stored
 
 TYPE_CHECKING = False
@@ -117,14 +118,23 @@ class Heard(Logged):
     text: str = ""
     skill: str = ""
     answer: bool = False
+    submission: Submission = Submission()
 
 
 def hear(
-    place: Place, conversation: str, text: str, *, skill: str = "", answer: bool = False
+    place: Place,
+    conversation: str,
+    text: str,
+    *,
+    skill: str = "",
+    answer: bool = False,
+    submission: Submission = Heard.submission,
 ) -> str:
     """Log the human's words. Returns them as they were logged."""
     text = redact(text[: 2 * _HEARD_CHARACTERS])[:_HEARD_CHARACTERS]
-    Heard(conversation=conversation, text=text, skill=skill, answer=answer).log(place)
+    Heard(
+        conversation=conversation, text=text, skill=skill, answer=answer, submission=submission
+    ).log(place)
     return text
 
 

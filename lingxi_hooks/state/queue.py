@@ -3,6 +3,7 @@
 import time
 
 from lingxi_hooks.place import Place, digest
+from lingxi_hooks.state.conversation import Submission
 from lingxi_hooks.state.stored import StateFile
 
 
@@ -14,11 +15,13 @@ class RememberRequest(StateFile):
     text: str = ""
     conversation: str = ""
     at: float = 0
+    submission: Submission = Submission()
 
     @classmethod
-    def add(cls, place: Place, conversation: str, text: str) -> None:
-        try:
-            cls(text=text, conversation=conversation, at=time.time()).save(place, digest(text))
+    def add(cls, place: Place, conversation: str, text: str, submission: Submission) -> None:
+        request = cls(text=text, conversation=conversation, at=time.time(), submission=submission)
+        try:  # a scheduled request must not take the place of the user's in the same words
+            request.save(place, digest(text + submission.turn_id))
         except OSError:  # the agent and the transcript still have it
             pass
 

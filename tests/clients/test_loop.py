@@ -23,9 +23,7 @@ def test_a_correction_in_one_client_reaches_the_other(world, clients, api, host,
     )
 
     clients.talk(host, f"stop. {MONEY.quote}", cwd=cwd)
-    assert not api.own
-    clients.talk(OTHER[host], UNRELATED, cwd=cwd)
-    assert api.purposes == ["extract", "adjudicate"]
+    assert api.purposes[0] == "extract"
     assert ("messages" in api.own_bodies[0]) == (host == "claude"), (
         "the text goes to the host that held it"
     )
@@ -72,7 +70,7 @@ def test_remember_through_the_command_needs_no_permission_in_claude(world, clien
     assert [note["scope"] for note in world.notes()] == ["project"]
 
 
-def test_a_write_that_the_sandbox_refuses_is_stored_at_the_next_start(world, clients):
+def test_a_write_that_the_sandbox_refuses_is_stored_when_the_turn_ends(world, clients):
     clients.install_hooks()
     world.configure(backend="none")
     world.cli("remember", "Keep every timestamp in UTC")
@@ -85,7 +83,6 @@ def test_a_write_that_the_sandbox_refuses_is_stored_at_the_next_start(world, cli
     assert "use the lingxi MCP tools" in last
     assert "Keep every timestamp in UTC" in last, "reading works where the state is read-only"
 
-    clients.talk("codex", "hello")
     assert MONEY.quote in [note["one_liner"] for note in world.notes()]
 
 

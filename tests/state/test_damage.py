@@ -120,7 +120,8 @@ def test_a_failure_in_a_hook_or_the_worker_is_logged_with_its_traceback(world, m
     failure = RuntimeError("password=hunter2-fake")
     with mock.patch("lingxi_hooks.search.rank.candidates", side_effect=failure):
         assert world.brief(RELATED) == ""
-    with mock.patch("lingxi_hooks.learn.select.due", side_effect=failure), mock.patch("os.nice"):
+    failure = failure.with_traceback(None)
+    with mock.patch("lingxi_hooks.learn.schedule.due", side_effect=failure), mock.patch("os.nice"):
         worker.main(str(world.repo), "claude")
 
     in_hook, in_worker = world.cli("status", "--json").json["errors"]

@@ -88,6 +88,8 @@ class World:
         self.git("init", "-q")
         self.git("commit", "-q", "--allow-empty", "-m", "start")
         self.state = self.repo / ".git/lingxi"
+        self.worker_starts = mock.Mock()
+        """Called in place of each start of a worker by `hook`."""
         self.project = self.repo / ".lingxi/memory/project"
 
     @property
@@ -174,7 +176,7 @@ class World:
         """Run the hook in this process. It starts no worker."""
         with (
             mock.patch.dict(os.environ, self.env | (env or {}), clear=True),
-            mock.patch("lingxi_hooks.deliver.session.detach"),
+            mock.patch("lingxi_hooks.deliver.waking.start_worker", self.worker_starts),
         ):
             return respond(json.dumps(self.payload(event, **fields)).encode(), [host, *arguments])
 

@@ -33,6 +33,7 @@ class Claude(Host):
     name = "claude"
     title = "Claude Code"
     event_type = ClaudeEvent
+    schedules_prompts = True
 
     agent_variables = ("CLAUDECODE", "CLAUDE_CODE_SESSION_ID")
     session_variables = r"CLAUDE_(PID|ENV_FILE|PROJECT_DIR|CODE_(SESSION|MESSAGING|ENTRYPOINT).*)"
@@ -44,6 +45,11 @@ class Claude(Host):
 
     def memory_folder(self, place: Place) -> str:
         return os.path.join(home(), "projects", folder_name(place.main_root), "memory")
+
+    def was_scheduled(self, transcript: str, turn_id: str) -> bool | None:
+        from lingxi_hooks.hosts.claude import scheduling
+
+        return scheduling.was_scheduled(transcript, turn_id)
 
 
 HOST = Claude()

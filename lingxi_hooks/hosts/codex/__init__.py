@@ -8,6 +8,7 @@ from lingxi_hooks import quickjson
 from lingxi_hooks.hosts.protocol import Event, Host
 
 _ANSWERS_TAG = "<send_user_message_question_reply>"
+_HEAD_BYTES = 1_000_000
 
 
 def home() -> str:
@@ -42,6 +43,15 @@ class CodexEvent(Event):
     def is_internal(self) -> bool:
         """Its memory agent fires the repository's hooks too."""
         return not self.transcript and self.cwd.endswith("/memories")
+
+    @property
+    def attended(self) -> bool:
+        """`codex exec` shows no message. Only its rollout tells, and an ephemeral run has none."""
+        try:
+            with open(self.transcript, "rb") as file:
+                return b'"codex_exec"' not in file.readline(_HEAD_BYTES)
+        except (OSError, ValueError):
+            return self.payload.get("transcript_path", "") is not None
 
     def answers(self) -> list[str]:
         if self.tool != "request_user_input":
