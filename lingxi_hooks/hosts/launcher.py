@@ -11,9 +11,28 @@ import sysconfig
 from pathlib import Path
 
 import lingxi_hooks
-from lingxi_hooks.files import write_text
+from lingxi_hooks.files import remove, write_text
 
 BIN = '"${LINGXI_HOME:-$HOME/.lingxi}/bin'
+
+_GONE = (
+    "lingxi: its runtime is gone, so nothing is recalled or learned. "
+    "Run ./install.sh in a clone of lingxi-hooks, or install the package and run `lingxi install`."
+)
+_TOLD = ".told"
+# With no Python left, the shell stands in for each host's `Event.attended`.
+_SAY_ONCE = f"""\
+event=$(cat)
+has() {{ printf %s "$event" | grep -Eq "$1"; }}
+[ -e "$0{_TOLD}" ] || [ "$CLAUDE_CODE_SESSION_ATTENDED" = 0 ] && exit 0
+case "$*" in *second-look*) exit 0 ;; esac
+has '"hook_event_name": *"(SessionStart|UserPromptSubmit|Stop)"' || exit 0
+has '"agent_id": *"|"transcript_path": *null' && exit 0
+transcript=$(printf %s "$event" | sed -n 's/.*"transcript_path": *"\\([^"]*\\)".*/\\1/p')
+head -n 1 "$transcript" 2>/dev/null | grep -q '"codex_exec"' && exit 0
+(set -C; : >"$0{_TOLD}") 2>/dev/null && echo '{{"systemMessage": "{_GONE}"}}'
+exit 0
+"""
 
 
 def hook_command(*arguments: str) -> str:
@@ -37,8 +56,12 @@ def write_launchers(home: str) -> None:
     os.makedirs(home, 0o700, exist_ok=True)
     # -S skips `site`, a fifth of an interpreter's start. -I and -P keep the repository off the
     # import path.
-    _write_script(hook_script(home), ["-IS", "-c", code])
-    _write_script(Path(home, "bin", "lingxi"), ["-P", "-m", "lingxi_hooks"])
+    hook = _exec_python("-IS", "-c", code)
+    entry = shlex.quote(str(Path(lingxi_hooks.__file__).parent / "hook" / "main.py"))
+    is_there = f"[ -x {shlex.quote(sys.executable)} ] && [ -f {entry} ]"
+    _write_script(hook_script(home), f"{is_there} && {hook}{_SAY_ONCE}")
+    remove(f"{hook_script(home)}{_TOLD}")
+    _write_script(Path(home, "bin", "lingxi"), _exec_python("-P", "-m", "lingxi_hooks"))
 
 
 def _libraries() -> list[str]:
@@ -49,6 +72,9 @@ def _libraries() -> list[str]:
     return list(dict.fromkeys([own, *installed]))
 
 
-def _write_script(path: Path, arguments: list[str]) -> None:
-    command = shlex.join([sys.executable, *arguments])
-    write_text(path, f'#!/bin/sh\nexec {command} "$@"\n', mode=0o755)
+def _exec_python(*arguments: str) -> str:
+    return f'exec {shlex.join([sys.executable, *arguments])} "$@"\n'
+
+
+def _write_script(path: Path, body: str) -> None:
+    write_text(path, f"#!/bin/sh\n{body}", mode=0o755)
