@@ -1,0 +1,116 @@
+"""A real client's terminal interface, in a tmux server that the test owns."""
+
+import json
+import shutil
+import subprocess
+import uuid
+
+from tests.support.api import text_of
+from tests.support.clients import binary, missing
+from tests.support.world import until
+
+# Without the flag, Codex leaves a daemon and its updater behind.
+_FLAGS = {
+    "claude": ["--permission-mode", "manual"],
+    "codex": ["--no-daemon", "--dangerously-bypass-hook-trust"],
+}
+_READY = "? for shortcuts"
+
+
+class Terminal:
+    """For a `with` block, at whose end the client has ended."""
+
+    def __init__(self, clients, host):
+        self.world, self.api, self.host = clients.world, clients.api, host
+        self._socket = f"{host}.tmux"
+        if not shutil.which("tmux"):
+            missing("tmux is not installed")
+
+    def __enter__(self):
+        _trust_the_repository(self.world)
+        self._server = subprocess.Popen(
+            ["tmux", "-u", "-f", "/dev/null", "-S", self._socket, "-D"],
+            cwd=self.world.folder,
+            env=self.world.env,
+            stdin=subprocess.DEVNULL,
+        )
+        try:
+            until((self.world.folder / self._socket).exists)
+            size = ["-x", "240", "-y", "100"]
+            command = [binary(self.host), *_FLAGS[self.host]]
+            self._tmux("new-session", "-d", *size, "-c", self.world.repo, *command)
+            self.wait_for(_READY)
+        except BaseException:
+            self.__exit__()
+            raise
+        return self
+
+    def __exit__(self, *exception):
+        self._server.terminate()
+        self._server.wait(60)
+
+    @property
+    def screen(self):
+        """With what has scrolled away."""
+        return self._tmux("capture-pane", "-p", "-J", "-S", "-")
+
+    def wait_for(self, text):
+        try:
+            until(lambda: text in self.screen)
+        except AssertionError:
+            raise AssertionError(f"{text!r} is not on the screen:\n{self.screen}") from None
+
+    def say(self, prompt):
+        """Hold one turn. Returns the text of its request to the agent's model."""
+        answer, requests = f"answer-{uuid.uuid4().hex[:8]}", []
+
+        def reply(body):
+            self.api.script.append(reply)
+            if not _is_an_agents(body) or prompt not in text_of(body):
+                return "A title"
+            requests.append(text_of(body))
+            return answer
+
+        self.api.script = [reply] * 5  # requests may come side by side
+        self.enter(prompt)
+        self.wait_for(answer)
+        until(lambda: "esc to interrupt" not in self.screen)
+        return requests[0]
+
+    def enter(self, text):
+        self._tmux("set-buffer", text)
+        self._tmux("paste-buffer", "-p")
+        self.wait_for(text)
+        self._tmux("send-keys", "Enter")
+
+    def _tmux(self, *arguments):
+        # The socket's path is relative, since a test's folder is too long for a whole one.
+        return subprocess.run(
+            ["tmux", "-u", "-S", self._socket, *map(str, arguments)],
+            cwd=self.world.folder,
+            env=self.world.env,
+            capture_output=True,
+            text=True,
+            check=True,
+        ).stdout
+
+
+def _is_an_agents(body):
+    """A client also asks a model for the conversation's title, and wants that as JSON."""
+    options = body.get("output_config") or body.get("text") or {}
+    return "format" not in options
+
+
+def _trust_the_repository(world):
+    """Answer the questions of a first start."""
+    path = world.home / ".claude.json"
+    if not path.exists() or "hasCompletedOnboarding" not in path.read_text():
+        answers = {
+            "hasCompletedOnboarding": True,
+            "customApiKeyResponses": {"approved": [world.env["ANTHROPIC_API_KEY"][-20:]]},
+            "projects": {str(world.repo): {"hasTrustDialogAccepted": True}},
+        }
+        path.write_text(json.dumps(answers))
+    path = world.home / ".codex/config.toml"
+    if "trust_level" not in (text := path.read_text()):
+        path.write_text(f'{text}[projects."{world.repo}"]\ntrust_level = "trusted"\n')
