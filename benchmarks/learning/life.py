@@ -1,5 +1,6 @@
 """A history as lingxi would have lived it. The worker's passes run in this process."""
 
+import itertools
 import sys
 import time
 from collections import Counter
@@ -14,11 +15,11 @@ from benchmarks.history.events import Script
 from benchmarks.history.paths import checkouts
 from benchmarks.history.source import History
 from benchmarks.replay import instructions_of, name_of
+from lingxi_hooks.deliver.waking import asks_to_be_read
 from lingxi_hooks.learn.run import Run
 from lingxi_hooks.llm.protocol import Backend, Reply, Request
-from lingxi_hooks.memory.note import Note
+from lingxi_hooks.memory.note import Note, new_id
 from lingxi_hooks.memory.store import Store
-from lingxi_hooks.search.turn import sounds_like_a_rule
 from lingxi_hooks.state.activity import Activity
 from tests.support.world import SOURCE
 
@@ -75,9 +76,11 @@ def live(history: History, backend: Backend) -> Life:
     life = Life(history, {n: Script(history.records(n)) for n in history.transcripts})
     scripts = life.scripts.values()
     roots = checkouts(event.fields["cwd"] for script in scripts for event in script.events)
+    ids = (new_id(str(number)) for number in itertools.count())  # some requests hold them
     with (
         installed(Version("checkout", SOURCE, runners.in_process), roots) as client,
         mock.patch("lingxi_hooks.learn.run.backend_for", return_value=_Metered(backend, life)),
+        mock.patch("lingxi_hooks.memory.writer.new_id", side_effect=ids),
     ):
         world = client.lingxi.world
         world.configure(max_calls_per_day=sys.maxsize)
@@ -101,7 +104,7 @@ def _converse(client: Client, life: Life, number: int) -> None:
         client.play(event)
         if event.name == "UserPromptSubmit":
             unread += 1
-            is_due = is_due or unread >= 30 or sounds_like_a_rule(event.fields["prompt"])
+            is_due = is_due or asks_to_be_read(event.fields["prompt"], unread)
         if event.name == "SessionEnd" or (event.name == "Stop" and is_due):
             path.write_bytes(b"".join(lines[: event.records]))
             _make_a_pass(Store(world.place), path)

@@ -12,7 +12,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from lingxi_hooks.deliver.moment import Moment
 
-BATCH_TURNS = 20
+BATCH_TURNS = 30
 
 
 def asks_to_be_read(prompt: str, unread_turns: int) -> bool:

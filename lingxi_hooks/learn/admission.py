@@ -53,8 +53,10 @@ def _leave_word(store: Store, taken: list[tuple[Proposal, Outcome]]) -> None:
             note = outcome.note
             if outcome.action == "created" and (note.overlay.to_compare or not note.examples):
                 activity.work_at = time.time()
-            if (outcome.action == "created" and proposal.trust != "user") or outcome.is_reworded:
+            if outcome.action == "created" and proposal.trust != "user":
                 activity.add_news([note.id])
+            elif outcome.is_reworded:
+                activity.add_rewording(note.id)
             elif outcome.action == "waiting" and note.overlay.review:
                 activity.add_news([])
 
@@ -153,7 +155,8 @@ class _Admission:
             if twin and is_users and proposal.made(twin):
                 self._absorb(self.notes[twin.id], outcome.note)
             return outcome
-        if known := twin or self._raw_text_of(proposal, new):
+        known = twin if is_replaced else twin or self._raw_text_of(proposal, new)
+        if known:
             return self.placer.restate(proposal, new, known)
         return self.placer.create(proposal, new)
 

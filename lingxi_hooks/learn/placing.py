@@ -177,7 +177,8 @@ class Placer:
     def _reword(self, new: Note, known: Note) -> Note:
         """A note that the user has made theirs keeps its words, and gains only triggers."""
         if not merging.is_ours_to_reword(known):
-            new.supersedes = []  # its words do not cover the others
+            if known.rule_digest != new.rule_digest:
+                new.supersedes = []  # its words do not cover the others
             return lifecycle.add_triggers(self.writer, known, new.triggers)
         if not (changed := merging.changed(known, merging.reworded(known, new))):
             return known

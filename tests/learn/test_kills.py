@@ -93,7 +93,7 @@ def test_a_new_habit_a_sharpening_a_merge_and_open_sightings_come_out_the_same(w
         backend.calls.unlink()
         killed = was_killed(world, backend, step)
         was_killed(world, backend, 1000)
-        got = all_that_is_known(world); assert [(k, v, expected[1].get(k)) for k, v in got[1].items() if v != expected[1].get(k)] == [], step  # DBG
+        assert all_that_is_known(world) == expected, step
         calls = [call for call in backend.calls.read_text().split() if call != "enrich"]
         assert len(calls) <= 4, "only the answer in hand is paid for again"
         if not killed:

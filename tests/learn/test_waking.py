@@ -123,7 +123,7 @@ def test_a_conversation_that_goes_on_is_read_in_batches_from_where_it_stopped(wo
 
 def test_a_cleared_conversation_is_read_then_and_there(world, host):
     talk = Talk(world, host, really=True)
-    talk.turn(MONEY.quote.replace("no floats", "hm, no floats"))
+    talk.turn(f"hm so {MONEY.quote}")
     assert not Activity.read(world.place).started_at, "nothing in it sounded like a rule"
 
     talk.event("SessionEnd", reason="clear")
