@@ -1,7 +1,7 @@
 """Trying a note's triggers and check on what the agent really did."""
 
 from lingxi_hooks.deliver.repository import under
-from lingxi_hooks.memory.payload import Payload, ProposedCheck
+from lingxi_hooks.memory.payload import ProposedCheck
 from lingxi_hooks.memory.triggers import fires
 from lingxi_hooks.state.sightings import Sighting
 
@@ -40,7 +40,9 @@ class Acts:
         return len(self._commands) >= _ENOUGH_COMMANDS and len(fired) > 0.75 * len(self._commands)
 
 
-def requires_a_kept_step(payload: Payload) -> bool:
-    """Whether its check would have an agent take a step that users keep for themselves."""
-    pattern = payload.check.require_command if payload.check else ""
-    return bool(pattern) and any(fires("command", pattern, step) for step in _KEPT_STEPS)
+def is_a_kept_step(required: str, example: str) -> bool:
+    """Whether a required command is one that users keep for themselves. `example` would meet it."""
+    return bool(required) and any(
+        fires("command", required, step) or fires("command", rf"^{step}\b", example)
+        for step in _KEPT_STEPS
+    )

@@ -159,13 +159,21 @@ def _judge(dossier: Dossier, verdict: Verdict | None) -> str:
         case.payload = payload = _payload(dossier, verdict)
     except LingxiError as error:
         return f"wrote an invalid note: {str(error).splitlines()[-1]}"
-    if verdict.acts_unasked or acts.requires_a_kept_step(payload):
+    if _acts_unasked(verdict):
         case.doubt = _UNASKED
     elif not payload.evidence and not (dossier.holder and dossier.holder.active):
         case.doubt = _UNQUOTED
     case.is_judged = True
     dossier.aim(payload, is_written_up=verdict.note is not None)
     return ""
+
+
+def _acts_unasked(verdict: Verdict) -> bool:
+    """A check that is left out of the note still shows what its rule asks for."""
+    check = verdict.note.check if verdict.note else None
+    if check and acts.is_a_kept_step(check.require_command, check.passing):
+        return True
+    return verdict.acts_unasked
 
 
 def _payload(dossier: Dossier, verdict: Verdict) -> Payload:

@@ -58,8 +58,7 @@ class Job:
         stored = {
             note.id: note.one_liner
             for note in sorted(self.store.notes.values(), key=lambda note: note.one_liner)
-            if note.overlay.conversations == [note.overlay.origin] == [self.conversation]
-            and _can_be_taken_back(note)
+            if note.overlay.origin == self.conversation and _can_be_taken_back(note)
         }
         pending = self._findings + [finding for case in self._cases for finding in case.findings]
         return stored | {_key(f): f"{f.scene}: {f.choice}" for f in pending if f.is_candidate}
@@ -109,6 +108,8 @@ class Job:
             for note in filter(None, map(self.store.notes.get, self._retracted)):
                 if _can_be_taken_back(note):
                     lifecycle.withdraw(writer, note, "taken back in its conversation")
+        self._retracted = []
+        self._save()
 
     def _group(self, asker: Model) -> None:
         batch = self._findings[: group.BATCH]
@@ -123,7 +124,7 @@ class Job:
         while self._cases:
             known = Lessons.recover(self.store.place)
             if due := [dossier for dossier in self._dossiers(known) if dossier.is_due]:
-                self._adjudicate(asker, due[: adjudicate.BATCH])
+                self._adjudicate(asker, _apart(due)[: adjudicate.BATCH])
             dossiers = self._dossiers(known)
             left = [dossier.case for dossier in dossiers if dossier.is_due]
             outcomes += self._write([one for one in dossiers if not one.is_due], known, autonomy)
@@ -196,6 +197,18 @@ class Job:
             rule=scrub(rule),
             reason=scrub(reason),
         ).log(self.store.place)
+
+
+def _apart(dossiers: list[Dossier]) -> list[Dossier]:
+    """No two that hold the same note: the second must see what the first has made of it."""
+    taken: set[str] = set()
+    apart = []
+    for dossier in dossiers:
+        names = dossier.case.notes if dossier.holder else []
+        if taken.isdisjoint(names):
+            apart.append(dossier)
+            taken.update(names)
+    return apart
 
 
 def _as_case(passed: dict[str, Any]) -> Case:

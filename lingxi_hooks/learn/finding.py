@@ -70,6 +70,8 @@ class Case(BaseModel):
     """Why only the user can make the payload active."""
     rewords: bool = False
     """The payload is to take the place of its target's wording."""
+    further_targets: list[str] = []
+    """The notes whose place it takes, beside its target."""
 
     @property
     def candidate(self) -> Finding | None:
@@ -86,12 +88,6 @@ class Case(BaseModel):
         """The first."""
         firm = (f for f in self.findings if not f.is_inferred and not f.asks_to_remember)
         return next((finding for finding in firm if finding.is_correction), None)
-
-    @property
-    def further_targets(self) -> list[str]:
-        """The notes that its payload takes the place of, beside its target."""
-        is_merging_them = self.bearing == "amends" and self.rewords
-        return self.notes[1:] if self.bearing == "reverses" or is_merging_them else []
 
     @property
     def said_at(self) -> float:

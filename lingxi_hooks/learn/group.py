@@ -55,8 +55,7 @@ def group(asker: model.Model, store: Store, known: Lessons, findings: list[Findi
 
 def _case(one: Group, findings: list[Finding], keys: list[str], notes: list[Note]) -> Case:
     members = _pick(findings, one.new)
-    borne_on = _pick(notes, one.notes) if one.bearing != "none" else []
-    borne_on.sort(key=lambda note: not note.active)
+    borne_on = _borne_on(_pick(notes, one.notes), one.bearing, members)
     return Case(
         findings=members,
         line=one_line(one.line)[:_LINE_CHARACTERS] or members[-1].choice,
@@ -64,6 +63,19 @@ def _case(one: Group, findings: list[Finding], keys: list[str], notes: list[Note
         notes=[note.id for note in borne_on],
         bearing=one.bearing if borne_on else "none",
     )
+
+
+def _borne_on(named: list[Note], bearing: Bearing, findings: list[Finding]) -> list[Note]:
+    """A rejected note holds back the same rule, and no other. Only active notes are merged."""
+    if bearing == "none":
+        return []
+    standing = [note for note in named if not note.state.is_retired]
+    standing.sort(key=lambda note: not note.active)
+    if bearing == "reverses":
+        return standing
+    is_another_rule = bearing == "amends" and any(finding.is_candidate for finding in findings)
+    rejected = [] if is_another_rule else named[:1]
+    return [note for note in standing if note.active] or standing[:1] or rejected
 
 
 def _notes_for(store: Store, findings: list[Finding]) -> list[Note]:

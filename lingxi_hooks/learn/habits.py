@@ -42,8 +42,12 @@ class Dossier:
 
     @property
     def conversations(self) -> list[str]:
-        held = self.holder.overlay.conversations if self.holder else []
-        return list(dict.fromkeys(held + conversations_of(self.sightings)))
+        """Against a rule, only those count that came after the user last stated it."""
+        if self.holder:
+            held = self.holder.overlay.conversations
+            return list(dict.fromkeys(held + conversations_of(self.sightings)))
+        since = max((note.overlay.said_at for note in self.notes), default=0)
+        return conversations_of([one for one in self.sightings if one.at >= since])
 
     @property
     def is_habit(self) -> bool:
@@ -74,23 +78,39 @@ class Dossier:
         return self.is_habit and len(self.conversations) >= 2 * turned_down
 
     def aim(self, payload: Payload, *, is_written_up: bool) -> None:
-        """Point the case's payload at the notes that it bears on."""
+        """Point the case's payload at the notes that it bears on, and say what it may change."""
         if not self.notes:
             return
         case, note = self.case, self.notes[0]
         payload.action, payload.target = "merge_into_existing", note.id
         if case.bearing == "reverses":
-            payload.action = "supersede"
-        elif note.active and case.doubt:  # an active note gains only the quotes
+            payload.action, case.further_targets = "supersede", case.notes[1:]
+        elif not note.active:
+            return
+        elif case.doubt and case.bearing == "amends" and case.candidate:
+            payload.action = "supersede"  # once the user has agreed
+        elif case.doubt:  # the note gains only the quotes
             payload.triggers = payload.check = None
-        elif note.active and is_written_up and payload.confidence > INFERRED_THRICE:
-            is_amended = case.bearing == "amends"
-            case.rewords = is_amended or self.sharpens
-            if self.sharpens and not is_amended:
-                merging.refuse_a_loss(note, payload)
-            is_later_rule = bool(case.candidate) and note.said_at <= case.said_at
-            if is_amended and is_later_rule and not merging.is_ours_to_reword(note):
+        elif is_written_up and payload.confidence > INFERRED_THRICE:
+            self._rework(note, payload)
+
+    def _rework(self, note: Note, payload: Payload) -> None:
+        case = self.case
+        case.rewords = case.bearing == "amends" or self.sharpens
+        if not payload.evidence:  # a paste may give a note a moment, and nothing else
+            merging.keep_the_rule(note, payload)
+            payload.check = None
+        elif case.bearing == "amends":
+            case.further_targets = [n.id for n in self.notes[1:] if self._may_replace(n)]
+            if self._may_replace(note) and not merging.is_ours_to_reword(note):
                 payload.action = "supersede"  # which the user can undo, and which edits no file
+        elif self.sharpens and merging.loses_the_rule(note, payload):
+            merging.keep_the_rule(note, payload)
+
+    def _may_replace(self, note: Note) -> bool:
+        """A note that the user has made theirs gives way only to a rule that they state later."""
+        is_later_rule = bool(self.case.candidate) and note.said_at <= self.case.said_at
+        return is_later_rule or merging.is_ours_to_reword(note)
 
     def keep_open(self, known: Lessons) -> None:
         """Make one lesson of it all. To do so again changes nothing."""

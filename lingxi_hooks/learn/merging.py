@@ -45,12 +45,15 @@ def is_ours_to_reword(note: Note) -> bool:
     return not is_theirs and not note.overlay.verbatim and note.overlay.said == note.rule_digest
 
 
-def refuse_a_loss(known: Note, payload: Payload) -> None:
+def loses_the_rule(known: Note, payload: Payload) -> bool:
     """A mere repeat may sharpen a rule. What drops most of its words is some other rule."""
     had, has = (set(scripts.split(x.one_liner)) - STOP_WORDS for x in (known, payload))
-    if len(had & has) < _LEAST_SHARE_KEPT * len(had):
-        payload.one_liner, payload.title, payload.gist = known.one_liner, known.title, known.gist
-        payload.paths = known.paths
+    return len(had & has) < _LEAST_SHARE_KEPT * len(had)
+
+
+def keep_the_rule(known: Note, payload: Payload) -> None:
+    payload.one_liner, payload.title, payload.gist = known.one_liner, known.title, known.gist
+    payload.paths = known.paths
 
 
 def reworded(known: Note, new: Note) -> dict[str, Any]:

@@ -108,6 +108,8 @@ class Placer:
             fields = merging.descriptions(known, new) | merging.reach(known, new)
             fields["evidence"] = union(known.evidence, new.evidence)
             fields["examples"] = union(known.publishable().examples, new.examples)
+            if proposal.by_model and not (known.active or known.is_own_act):
+                fields["check"] = new.check  # the waiting note's may be why it had to wait
             inherited = lifecycle.guarding(self.notes, known.supersedes)
             fields["supersedes"] = [
                 n for n in known.supersedes if self.notes.get(n) not in inherited

@@ -19,6 +19,7 @@ from lingxi_hooks.state.activity import Activity
 from lingxi_hooks.state.logs import Distilled
 from lingxi_hooks.state.opening import is_paused
 from lingxi_hooks.state.progress import MOST_ATTEMPTS, Entry, Progress, size_and_time
+from lingxi_hooks.state.queue import Checkpoint
 
 _FEWEST_FOR_A_DIALOGUE = 25
 """A transcript with fewer records may be a session that was opened and closed."""
@@ -47,6 +48,8 @@ class Run:
         self._insists = insist
         """The user has named the transcripts."""
         self._seen = self.progress.seen_turns()
+        for unfinished in Checkpoint.read_all(self.place).values():
+            self._seen.update(unfinished.read_turns)
         self._exhausted: set[str] = set()
         """The hosts whose backend can do no more in this run."""
 
@@ -135,10 +138,12 @@ class Run:
             goes_on = not self._insists and schedule.goes_on(
                 self.place, self.config, conversation.id, Path(entry.path)
             )
-            self.report.outcomes += job.run(asker, turns, self.config.autonomy, goes_on=goes_on)
+            try:
+                self.report.outcomes += job.run(asker, turns, self.config.autonomy, goes_on=goes_on)
+            finally:  # a fork has the same turns
+                self._seen.update(job.read_turns)
             self.report.conversations += 1
             entry.seen = list(dict.fromkeys(entry.seen + job.read_turns))
-            self._seen.update(job.read_turns)
             done = Distilled(
                 conversation=conversation.id, outcome="done", turns=len(job.read_turns)
             )

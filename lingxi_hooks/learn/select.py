@@ -77,7 +77,10 @@ def unread(
         and not any(start <= turn.at <= end for start, end in paused)
         and not _is_about_the_memory(turn, kept)
     }
-    return list(turns.values()) if any(map(_may_teach, turns.values())) else []
+    new = list(turns.values())
+    has_taught = any(note.overlay.origin == conversation.id for note in notes)
+    may_retract = has_taught and any(_RULE_SIGN.search(turn.text) for turn in new)
+    return new if may_retract or any(map(_may_teach, new)) else []
 
 
 def _is_about_the_memory(turn: Turn, notes: list[Note]) -> bool:

@@ -15,7 +15,7 @@ _MOST_MENDS = 200
 def parse(text: str, form: type[Answer]) -> Answer:
     """A bad value costs itself, or the item that needs it, but not the other items.
 
-    Raises ValidationError, also where no item of a list would be left.
+    Raises ValidationError, also where no item of a required list would be left.
     """
     try:
         return form.model_validate_json(_unwrapped(text))
@@ -28,7 +28,7 @@ def parse(text: str, form: type[Answer]) -> Answer:
         try:
             return form.model_validate(data)
         except ValidationError as error:
-            if not _mend(data, error.errors()[0]):
+            if not _mend(data, error.errors()[0], form):
                 break
     raise first
 
@@ -51,23 +51,27 @@ def _unwrapped(text: str) -> str:
     return re.sub(r"\A\s*```(?:json)?|```\s*\Z", "", text)
 
 
-def _mend(data: Any, error: ErrorDetails) -> bool:
+def _mend(data: Any, error: ErrorDetails, form: type[BaseModel]) -> bool:
     """Respell the faulty value, or drop it so that a default holds. Returns whether it could."""
     where = error["loc"][:-1] if error["type"] == "missing" else error["loc"]
     if not where:
         return False
     for step in where[:-1]:
         data = data[step]
-    if (meant := _choice_meant(error)) is not None:
+    if (meant := _meant(error)) is not None:
         data[where[-1]] = meant
-    elif len(where) == 2 and len(data) == 1:
+    elif len(where) == 2 and len(data) == 1 and form.model_fields[str(where[0])].is_required():
         return False
     else:
         del data[where[-1]]
     return True
 
 
-def _choice_meant(error: ErrorDetails) -> str | int | None:
+def _meant(error: ErrorDetails) -> object:
+    if error["type"] == "list_type" and isinstance(error["input"], str):
+        return [error["input"]]
+    if error["type"] == "string_type" and isinstance(error["input"], int):
+        return str(error["input"])
     if error["type"] != "literal_error":
         return None
     given = re.sub("[ -]", "_", str(error["input"]).strip().lower())

@@ -84,7 +84,7 @@ def sounds_like_a_rule(prompt: str) -> bool:
         spaced = " ".join("".join(c if c.isalnum() else " " for c in clause).split())
         if any(f" {sign} " in f" {spaced} " for sign in _LASTING.split("|")):
             return True
-        opening = spaced.removeprefix("please ")
+        opening = spaced.removeprefix("please ") + " "
         if "?" not in clause and any(opening.startswith(f"{s} ") for s in _OPENINGS.split("|")):
             return True
     return False

@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 
+from lingxi_hooks.learn.adjudicate import DraftCheck
 from tests.clients.test_loop import OTHER
 from tests.support.clients import create, shell
 from tests.support.teacher import MONEY, Teacher
@@ -10,8 +11,8 @@ MAY_EDIT = {"claude": ["--allowedTools", "Write", "Bash"], "codex": []}
 
 
 def test_a_correction_becomes_a_check_that_blocks_in_the_other_client(world, clients, api, host):
-    check = {"forbid": r"\bfloat\(", "violating": "x = float(y)", "passing": "x = int(y)"}
-    api.model = Teacher(replace(MONEY, note={"check": check}))
+    check = DraftCheck(forbid=r"\bfloat\(", violating="x = float(y)", passing="x = int(y)")
+    api.model = Teacher(replace(MONEY, note={"check": check.model_dump()}))
     clients.install_hooks()
     world.configure(capture_scripted=True)
     clients.talk(OTHER[host], MONEY.quote)

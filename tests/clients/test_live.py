@@ -46,7 +46,7 @@ def test_a_rule_stated_in_one_running_conversation_reaches_another(world, client
 
 def test_a_conversation_that_is_cleared_is_read_at_once(world, clients):
     with Terminal(clients, "claude") as terminal:
-        terminal.say(f"hm, {MONEY.quote}")
+        terminal.say(f"hm so {MONEY.quote}")
         world.settle()
         assert world.notes() == []
 

@@ -188,18 +188,3 @@ def test_status_says_when_a_format_is_no_longer_recognised(world, model):
     path.write_text(f'{{"kind": "utterance", "cwd": "{world.repo}"}}\n' * 40)
     world.cli("distill", "--transcript", path)
     assert "format may have changed" in world.cli("status").out
-
-
-def test_a_conversation_that_ends_while_the_worker_starts_is_left_to_the_next_start(world, model):
-    world.configure(interval_minutes=30)
-    world.hook("SessionStart")
-    world.hook(
-        "SessionEnd", transcript_path=str(transcript(world, MONEY.quote, hours_ago=0, session="s1"))
-    )
-    work(world.place, "claude")
-    assert model.own == []
-
-    world.fire(world.payload("SessionStart", session="s2"))
-    world.settle()
-
-    assert len(world.notes()) == 1

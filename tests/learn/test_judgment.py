@@ -31,11 +31,6 @@ def test_a_stated_rule_is_active_at_once_with_its_quote_and_the_tree_stays_clean
     )
     assert MONEY.rule in world.brief(RELATED)
     assert world.git("status", "--porcelain") == ""
-    assert (
-        world.hook("SessionStart")["systemMessage"]
-        == f'lingxi: learned "{MONEY.rule}"; 1 to review with `lingxi inbox`'
-    )
-    assert "systemMessage" not in world.hook("SessionStart", session="s2")
 
 
 @pytest.mark.parametrize(

@@ -283,3 +283,12 @@ def test_a_broken_worker_is_started_twice_and_then_rests_and_the_user_is_told_on
     talk.event("Stop")
     world.settle()
     assert (rules(world), Activity.read(world.place).unfinished) == ({MONEY.rule}, 0)
+
+
+@pytest.mark.parametrize("prompt", ["No, use pnpm", "No. Use pnpm.", "Stop, we count in cents"])
+def test_a_correction_that_opens_with_no_wakes_the_worker(world, prompt):
+    talk = Talk(world)
+    talk.turn("add a footer")
+    before = world.worker_starts.call_count
+    talk.turn(prompt)
+    assert world.worker_starts.call_count == before + 1

@@ -54,7 +54,8 @@ def assert_same_records(lingxi, *arguments, folder=REPOSITORY):
 def gist(reply):
     """What a hook decided, and the notes that it named, whatever the words around them."""
     permission = reply.get("hookSpecificOutput", {}).get("permissionDecision")
-    return permission or reply.get("decision"), set(re.findall(r"MEM-\w+", json.dumps(reply)))
+    for_the_agent = json.dumps(reply | {"systemMessage": ""})
+    return permission or reply.get("decision"), set(re.findall(r"MEM-\w+", for_the_agent))
 
 
 def rules(lingxi, folder=REPOSITORY):
@@ -103,7 +104,7 @@ def test_the_same_notes_are_delivered_and_block(lingxi, host):
                 assert gist(new)[1] >= gist(old)[1], header
                 continue
             assert gist(new) == gist(old), header
-            assert keys(old) == keys(new), header
+            assert keys(old) == keys(new) - {".systemMessage"}, header  # the news comes sooner
             decisions.add(gist(new)[0])
     assert decisions == {None, "deny", "block"}
     assert lingxi.now("status")["errors"] == lingxi.before("status")["errors"]
@@ -167,7 +168,8 @@ def test_a_conversation_goes_on_with_its_waiver_its_notes_and_its_debts(lingxi):
 
     assert act("waived") == (None, set())
     assert act("working") == ("deny", {lingxi.ids[story.FLOATS]})
-    assert lingxi.fire("claude", "UserPromptSubmit", session="working", prompt=RELATED) == {}
+    brief = lingxi.fire("claude", "UserPromptSubmit", session="working", prompt=RELATED)
+    assert gist(brief) == (None, set())
     owed = lingxi.fire("claude", "Stop", session="working")
     assert gist(owed) == ("block", {lingxi.ids[story.SUITE]})
 
