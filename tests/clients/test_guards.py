@@ -18,7 +18,7 @@ def test_a_correction_becomes_a_check_that_blocks_in_the_other_client(world, cli
     clients.talk(OTHER[host], MONEY.quote)
     clients.talk(host, "hello")
     (item,) = world.cli("inbox", "--json").json
-    assert item["check"] == {"target": "edit", "forbid": check["forbid"]}
+    assert item["check"] == {"target": "edit", "forbid": check.forbid}
     world.cli("inbox", "--block", item["id"])
     path, existed = world.repo / "total.py", []
     script = [
