@@ -14,7 +14,7 @@ from lingxi_hooks.learn.run import Run
 from lingxi_hooks.memory.cache import index_path
 from lingxi_hooks.memory.store import Store
 from lingxi_hooks.place import Place
-from lingxi_hooks.review import confirmations, inbox, matrix
+from lingxi_hooks.review import confirmations, inbox, matrix, weeks
 from lingxi_hooks.review.questions import Questions
 from lingxi_hooks.secrets import scrub
 from lingxi_hooks.state.activity import Activity
@@ -40,6 +40,7 @@ def work(place: Place, host: str) -> None:
         return
     if sweeps:
         expire(place, index_path(place))
+        weeks.keep_tally(place)
     store.refresh()
     waiting = [item.note.id for item in inbox.items(store)]
     with Activity.changing(place) as activity:

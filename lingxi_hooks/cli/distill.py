@@ -8,7 +8,10 @@ from rich.console import Console
 from rich.progress import track
 
 from lingxi_hooks.cli.output import AsJson, Yes, confirm, count, dump, say, warn
+from lingxi_hooks.cli.past import cost
 from lingxi_hooks.errors import LingxiError
+from lingxi_hooks.learn import repeats
+from lingxi_hooks.learn.past import Estimate
 from lingxi_hooks.learn.requests import store_requests
 from lingxi_hooks.learn.run import Run
 from lingxi_hooks.llm.model import who_pays
@@ -61,6 +64,8 @@ def distill(
         run.report.outcomes += store_requests(run.store)
         run.enqueue(paths)
         run.distill(track(paths, "Distilling", console=Console(stderr=True)) if backfill else paths)
+        if backfill:
+            repeats.drop_those_before_their_notes(run.store)
         if examples or not transcript:
             run.improve_notes(batches=run.budget.per_run if examples else 1)
     return _report(run, as_json)
@@ -90,18 +95,14 @@ def _preview(run: Run, paths: list[Path], with_notes: bool, as_json: bool) -> No
 
 
 def _agreed(run: Run, paths: list[Path], yes: bool) -> bool:
-    conversations = list(Run(run.store).requests(paths))
-    requests = [request for conversation in conversations for request in conversation]
-    tokens = sum(len(request.system) + len(request.text) for request in requests) // 4
-    most = len(requests) + 2 * len(conversations)
+    estimate = Estimate.of(run.store, paths)
     warn(
-        f"Estimate for {count(len(conversations), 'conversation')}: {len(requests)} to {most} "
-        f"model calls; extraction reads about {tokens:,} tokens.",
+        cost(estimate),
         f"Paid by: {who_pays(run.config)}. "
         f"The daily cap of {run.budget.per_day} calls holds; the rest waits.",
     )
-    run.budget.per_run = max(run.budget.per_run, most)
-    return not conversations or confirm("Go ahead?", yes)
+    run.budget.per_run = max(run.budget.per_run, estimate.most_calls)
+    return not estimate.paths or confirm("Go ahead?", yes)
 
 
 def _report(run: Run, as_json: bool) -> None:

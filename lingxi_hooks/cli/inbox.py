@@ -9,11 +9,13 @@ import typer
 from lingxi_hooks import config
 from lingxi_hooks.cli.editor import edit_in_editor
 from lingxi_hooks.cli.output import AsJson, confirm, count, dump, say
+from lingxi_hooks.cli.quotes import dated, how_often
 from lingxi_hooks.deliver.repository import matches_today
 from lingxi_hooks.errors import LingxiError
 from lingxi_hooks.learn import agents
 from lingxi_hooks.memory.store import Store
-from lingxi_hooks.review import confirmations, matrix
+from lingxi_hooks.review import confirmations, habits, matrix
+from lingxi_hooks.review.asking import Asking
 from lingxi_hooks.review.inbox import Item, Review, contested, decide, items, reword
 from lingxi_hooks.review.questions import Questions
 from lingxi_hooks.state.opening import open_place
@@ -64,7 +66,9 @@ def inbox(
         return _list(store, as_json)
     own_act = True
     if agents.called_by_agent():
-        own_act = agents.require_review(store.place, [name for name, _ in reviews] + (edit or []))
+        names = [name for name, _ in reviews] + (edit or [])
+        is_answered = not (edit or one_liner) and habits.is_answered_in_init(store, reviews)
+        own_act = agents.require_review(store.place, names, is_answered=is_answered)
     if one_liner:
         reword(store, reviews[0][0], one_liner, own_act=own_act)
     done = [f"Saved {edit_in_editor(store, store.get(name)).id}." for name in edit or ()]
@@ -112,7 +116,10 @@ def _by_matrix(store: Store) -> None:
 def _show(store: Store, item: Item) -> None:
     note = item.note
     say(f"{note.id} ({note.state}, {note.scope})", f"  Rule:     {note.one_liner}")
-    say(*(f'  Quote:    "{quote}"' for quote in note.evidence))
+    asking = Asking.of(note)
+    if asking.times:
+        say(f"  Asked:    {how_often(asking)}")
+    say(*(f"  Quote:    {dated(quote)}" for quote in asking.quotes))
     for old in filter(None, map(store.notes.get, note.supersedes)):
         if old.active or old.id == note.supersedes[0]:
             say(f"  Replaces: {old.one_liner}")

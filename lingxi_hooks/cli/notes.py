@@ -6,6 +6,7 @@ import typer
 
 from lingxi_hooks.cli.editor import edit_in_editor
 from lingxi_hooks.cli.output import AsJson, NoteId, count, dump, say, warn
+from lingxi_hooks.cli.quotes import dated, how_often
 from lingxi_hooks.errors import LingxiError
 from lingxi_hooks.files import read_text
 from lingxi_hooks.learn import agents
@@ -14,6 +15,7 @@ from lingxi_hooks.memory.note import Note
 from lingxi_hooks.memory.payload import Scope
 from lingxi_hooks.memory.states import State
 from lingxi_hooks.memory.store import Store
+from lingxi_hooks.review.asking import Asking
 from lingxi_hooks.state.opening import open_place
 from lingxi_hooks.state.usage import Usage
 
@@ -52,9 +54,10 @@ def show(note_id: NoteId, as_json: AsJson = False) -> None:
     note = store.get(note_id)
     usage = Usage.recover(store.place, note.id)
     repeated = len(note.overlay.missed + note.overlay.ignored)
+    asking = Asking.of(note)
     if as_json:
         used = {"delivered": usage.delivered, "guard_hits": usage.guard_hits, "repeated": repeated}
-        return dump(note.public() | {"usage": used})
+        return dump(note.public() | {"usage": used} | asking.public())
     counts = (
         f"delivered {usage.delivered}x, guard hits {usage.guard_hits}, "
         f"corrections repeated {repeated}"
@@ -62,7 +65,11 @@ def show(note_id: NoteId, as_json: AsJson = False) -> None:
     say(f"{note.path} ({note.scope}, {note.state}; {counts})")
     if note.is_copy:
         say(f"It is your copy of {note.overlay.tracked_path}, which this checkout lacks.")
-    return say("", notefile.render(note, read_text(note.path)))
+    say("", notefile.render(note, read_text(note.path)))
+    if asking.times:
+        say(f"You asked for this {how_often(asking)}:")
+        say(*(f"  {dated(quote)}" for quote in asking.quotes))
+    return None
 
 
 @app.command()

@@ -16,12 +16,12 @@ from lingxi_hooks.hosts import HOSTS
 from lingxi_hooks.learn import agents
 from lingxi_hooks.memory.payload import Scope, validate
 from lingxi_hooks.memory.store import Store
-from lingxi_hooks.review import elicitation, inbox, matrix, waiting
+from lingxi_hooks.review import elicitation, habits, inbox, matrix, waiting
 from lingxi_hooks.review.questions import Questions, choice, earlier_decision, valid_answers
 from lingxi_hooks.search import intents, rank
 from lingxi_hooks.secrets import scrub, scrub_all
 from lingxi_hooks.state.opening import is_paused, open_place
-from lingxi_hooks.workflow import init, vet
+from lingxi_hooks.workflow import init, reader, vet
 from lingxi_hooks.workflow.task import save as save_task
 from lingxi_hooks.workflow.task import shortlist
 
@@ -33,6 +33,7 @@ server = MCPServer("lingxi", version=__version__, log_level="ERROR")
 # the world.
 _ADDS = ToolAnnotations(destructive_hint=False, open_world_hint=False)
 _READS = ToolAnnotations(read_only_hint=True, destructive_hint=False, open_world_hint=False)
+_SENDS = ToolAnnotations(destructive_hint=False, open_world_hint=True)
 _NEEDS_APPROVAL = ToolAnnotations(destructive_hint=True, open_world_hint=False)
 
 
@@ -172,8 +173,18 @@ async def ask_operator(
 
 @_tool(_READS)
 async def init_drafts() -> Any:
-    """For the init skill: draft rules from rule files and past conversations, and questions to
-    ask."""
+    """For the init skill: the user's habits, what it costs to read their past conversations, draft
+    rules, and questions to ask."""
+    return init.material(_store())
+
+
+@_tool(_SENDS)
+async def init_read() -> Any:
+    """For the init skill, once the user has agreed to the estimate: have a model read their past
+    conversations. It goes on in the background; the reply is that of `init_drafts`."""
+    place = _store().place
+    agents.require_leave_to_read(place)
+    await reader.read(place)
     return init.material(_store())
 
 
@@ -207,10 +218,11 @@ async def list_inbox() -> Any:
 async def inbox_decide(
     id: str, decision: inbox.Review, quote: bool = True, one_liner: str = ""
 ) -> Any:
-    """For the inbox skill: carry out what the user decided about one note. `quote` false leaves
-    their words out of a published note; `one_liner` is their new wording, if they gave one."""
+    """For the inbox and init skills: carry out what the user decided about one note. `quote` false
+    leaves their words out of a published note; `one_liner` is their new wording, if any."""
     store = _store()
-    own_act = agents.require_review(store.place, [id])
+    is_answered = not one_liner and habits.is_answered_in_init(store, [(id, decision)])
+    own_act = agents.require_review(store.place, [id], is_answered=is_answered)
     if one_liner:
         inbox.reword(store, id, one_liner, own_act=own_act)
     return inbox.decide(store, id, decision, quote=quote, own_act=own_act)

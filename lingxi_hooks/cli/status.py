@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterator
+from dataclasses import asdict
 from datetime import date
 from typing import Annotated, Any
 
@@ -14,7 +15,8 @@ from lingxi_hooks.learn import enrich
 from lingxi_hooks.llm.model import who_pays
 from lingxi_hooks.memory.store import Store
 from lingxi_hooks.place import Place
-from lingxi_hooks.review import inbox
+from lingxi_hooks.review import inbox, weeks
+from lingxi_hooks.review.weeks import Week
 from lingxi_hooks.state import pauses
 from lingxi_hooks.state.activity import Activity
 from lingxi_hooks.state.damage import damaged_files
@@ -34,7 +36,7 @@ def status(as_json: AsJson = False) -> None:
     facts = _facts(open_place())
     if as_json:
         return dump(facts)
-    rows = [*_about_the_notes(facts), *_about_learning(facts)]
+    rows = [*_about_the_notes(facts), *_about_the_weeks(facts), *_about_learning(facts)]
     return say(*(f"{label:<13}{text}" for label, text in rows))
 
 
@@ -53,6 +55,20 @@ def _about_the_notes(facts: dict[str, Any]) -> Iterator[tuple[str, str]]:
     for note in facts["repeated_corrections"][-10:]:
         times = f"{note['missed']}x not delivered, {note['ignored']}x ignored"
         yield "Repeated", f"{note['id']}: {times}: {note['one_liner']}"
+
+
+def _about_the_weeks(facts: dict[str, Any]) -> Iterator[tuple[str, str]]:
+    """Back to the first one in which something happened."""
+    shown = [Week(**week) for week in facts["weeks"]]
+    while shown and shown[-1].is_empty:
+        shown.pop()
+    for back, week in enumerate(shown):
+        held = f"held {count(week.held, 'call')} and {count(week.owed, 'owed step')}"
+        if week.blocked:
+            held += f"; blocked {count(week.blocked, 'call')}"
+        repeated = f"you repeated {count(week.repeated, 'correction')}"
+        label = {0: "This week", 1: "Last week"}.get(back, f"{back} weeks ago")
+        yield label, f"{count(week.reminded, 'reminder')}; {held}; {repeated}"
 
 
 def _about_learning(facts: dict[str, Any]) -> Iterator[tuple[str, str]]:
@@ -104,6 +120,7 @@ def _facts(place: Place) -> dict[str, Any]:
             for note in store.active()
             if note.overlay.missed or note.overlay.ignored
         ],
+        "weeks": list(map(asdict, weeks.last_weeks(store))),
         "hooks": {host: activity.fired.get(host) for host in HOSTS},
         "backend": settings.backend,
         "paid_by": who_pays(settings),

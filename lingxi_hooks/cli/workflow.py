@@ -1,11 +1,14 @@
 """The commands behind the init, task and vet skills."""
 
+import sys
 from contextlib import suppress
+from dataclasses import asdict
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
+from lingxi_hooks.cli import past
 from lingxi_hooks.cli.exchange import shown
 from lingxi_hooks.cli.output import AsJson, count, dump, read_json, say
 from lingxi_hooks.errors import LingxiError
@@ -26,37 +29,52 @@ def start_memory(
     yes: Annotated[
         bool, typer.Option("--yes", "-y", help="Take all drafts from files, and ask nothing.")
     ] = False,
+    read: Annotated[
+        bool, typer.Option("--read", help="Have a model read past conversations, without asking.")
+    ] = False,
     as_json: Annotated[
-        bool, typer.Option("--json", help="Print the drafts and questions; write nothing.")
+        bool,
+        typer.Option(
+            "--json", help="Print the estimate, habits, drafts and questions; decide nothing."
+        ),
     ] = False,
 ) -> None:
-    """Draft first notes from rule files, past conversations and a few questions. Needs no model."""
+    """Start the memory from your past conversations, rule files and a few questions."""
     store = Store(open_place())
     if as_json:
-        return dump(init.material(store))
+        return dump(_material(store, read=read))
     if agents.called_by_agent():
         raise LingxiError(
             "Only the user confirms drafts. "
             "Use the init skill, or `lingxi init --json` to read them."
         )
     confirmed: list[Found] = []
-    if yes:
-        confirmed = init.from_files(store)
-    else:
-        with suppress(typer.Abort):  # what was confirmed so far is kept
+    # Answers that a script pipes in are for the drafts. None of them may pass for a yes to pay.
+    asks = sys.stdin.isatty() and not yes
+    with suppress(typer.Abort, KeyboardInterrupt):  # what was confirmed so far is kept
+        past.offer_to_read(store, is_agreed=read, asks=asks)
+        past.go_through_habits(store, asks=asks)
+        if yes:
+            confirmed = init.from_files(store)
+        else:
             _interview(store, confirmed)
     if not confirmed:
-        return say(
-            "",
-            "Nothing was confirmed, so nothing was written. "
-            "--yes takes all drafts from files unasked.",
-        )
+        return say("", "No draft was confirmed. --yes takes all drafts from files unasked.")
     stored = importing.save(store, importing.new_ones(store, confirmed), None, "init")
     return say(
         "",
         f"Wrote {count(len(stored), 'note')}. "
         "`lingxi list` shows them; `lingxi recall REQUEST` tries them.",
     )
+
+
+def _material(store: Store, *, read: bool) -> dict[str, Any]:
+    if not read:
+        return init.material(store)
+    if agents.called_by_agent():
+        agents.require_leave_to_read(store.place)
+    reading = past.offer_to_read(store, is_agreed=True, asks=False)
+    return init.material(store) | {"read": asdict(reading)}
 
 
 def _interview(store: Store, confirmed: list[Found]) -> None:

@@ -30,8 +30,9 @@ def judge(moment: Moment, record: ConversationRecord, hits: list[Hit]) -> tuple[
         record.give(moment.event.agent, hit.rule.id, hit.rule.text)
         effect = "blocked" if hit.blocks else "warned of"
         given.append((hit.rule, f"its check {effect} {hit.path or 'a command'}"))
-    moment.log(given)
-    if blocking := [hit for hit in first.values() if hit.blocks]:
+    blocking = [hit for hit in first.values() if hit.blocks]
+    moment.log(given, effect="blocked" if blocking else "")
+    if blocking:
         advice = "Follow the rule and try again. Only the user can lift it, by typing: waive"
         return f"{_told(_BLOCKED, blocking)}\n{advice} {blocking[0].rule.id}", True
     return _told(_WARNED, list(first.values())), False

@@ -33,7 +33,9 @@ def hold(moment: Moment, record: ConversationRecord, command: str, triggered: li
     if offers := [(rule, reason) for rule, reason in offers if f"({rule.id})" not in owed_text]:
         rules = [rule for rule, _ in offers]
         lines, told = brief.arrange(rules, brief.ACT_BYTES, known=set())
-        moment.count_as_given(record, [offer for offer in offers if offer[0] in told])
+        moment.count_as_given(
+            record, [offer for offer in offers if offer[0] in told], effect="held"
+        )
         parts += [_HEADING, *lines]
     if owed:
         parts += [obligations.HEADING, *brief.first(owed, brief.ACT_BYTES)]

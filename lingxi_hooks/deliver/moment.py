@@ -132,6 +132,7 @@ class Moment:
         given: list[Offer],
         prompt: str = "",
         withheld: list[str] | None = None,
+        effect: str = "",
     ) -> None:
         if given:
             from lingxi_hooks.state.usage import count_deliveries
@@ -139,10 +140,16 @@ class Moment:
             count_deliveries(self.place, [rule.id for rule, _ in given])
         for rule, _ in given:
             record.give(self.event.agent, rule.id, rule.text, instead_of=rule.replaces)
-        self.log(given, prompt, withheld)
+        self.log(given, prompt, withheld, effect)
 
-    def log(self, given: list[Offer], prompt: str = "", withheld: list[str] | None = None) -> None:
-        """For `lingxi why`."""
+    def log(
+        self,
+        given: list[Offer],
+        prompt: str = "",
+        withheld: list[str] | None = None,
+        effect: str = "",
+    ) -> None:
+        """For `lingxi why`, and the weeks in `lingxi status`."""
         if not given and not prompt:
             return
         from lingxi_hooks.state.logs import Delivery, Given
@@ -154,4 +161,5 @@ class Moment:
             prompt=prompt,
             given=[Given(id=rule.id, reason=reason) for rule, reason in given],
             withheld=withheld or [],
+            effect=effect,
         ).log(self.place)

@@ -118,7 +118,7 @@ def undone(
             globs = ", ".join(rule.required_edits)
             lines.append(f"  Nothing under {globs} was edited with this change.")
     count_guard_hits(moment.place, [rule.id for rule in rules if rule.is_checked])
-    moment.log([(rule, "it was still owed") for rule in rules])
+    moment.log([(rule, "it was still owed") for rule in rules], effect="owed")
     return lines
 
 

@@ -52,7 +52,7 @@ def _tell(
     if not agent:
         for rule in named:
             record.name(rule.id, rule.text)
-    moment.log([(rule, "the summary names it") for rule in named])
+    moment.log([(rule, "the summary names it") for rule in named], effect="named")
     return lines
 
 

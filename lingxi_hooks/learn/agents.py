@@ -21,6 +21,7 @@ from lingxi_hooks.search.turn import is_chatter
 from lingxi_hooks.secrets import scrub
 from lingxi_hooks.state.logs import Heard
 from lingxi_hooks.state.queue import RememberRequest
+from lingxi_hooks.text import wording
 
 _RECENT_SECONDS = 3600
 _MOST_IN_DETAIL = 50
@@ -57,6 +58,15 @@ class Testimony:
             if heard.skill == skill and (not before or heard.conversation == before.conversation)
             if heard is not before and -1 < now - heard.at < _RECENT_SECONDS
         )
+
+    def replies_in(self, skill: str) -> list[str]:
+        """What the user has said in a conversation since they lately invoked the skill there."""
+        recent = [heard for heard in self.heard if -1 < time.time() - heard.at < _RECENT_SECONDS]
+        for at, opening in enumerate(recent):
+            if opening.skill == skill and self.counts(opening):
+                since = [one for one in recent[:at] if one.conversation == opening.conversation]
+                return [wording(heard.text) for heard in reversed(since) if self.counts(heard)]
+        return []
 
     def source_of(self, quote: str) -> Heard | None:
         for heard, stretches in zip(self.heard, self._stretches, strict=True):
@@ -119,14 +129,37 @@ def _neighbours(store: Store, note: Note) -> list[dict[str, str]]:
     return [{"id": other.id, "one_liner": scrub(other.one_liner)} for other in near.values()][:3]
 
 
-def require_review(place: Place, note_ids: list[str]) -> bool:
-    """An agent may pass on a review only of notes that the user names, or in the inbox skill.
+def require_leave_to_read(place: Place) -> None:
+    """An agent may have past conversations read only on the user's last word in the init skill."""
+    if not _ends_in_leave_to_read(Testimony(place).replies_in("init")):
+        raise LingxiError(
+            "Only the user lets past conversations be read. In the init skill, show them the "
+            "estimate, and ask them to reply with the one word `read`."
+        )
 
-    Returns whether it is the latter. Only then is it taken for the user's own act.
+
+def has_answered_init(place: Place) -> bool:
+    """Leave to read is no answer to what the reading finds."""
+    replies = Testimony(place).replies_in("init")
+    return bool(replies) and not _ends_in_leave_to_read(replies)
+
+
+def _ends_in_leave_to_read(replies: list[str]) -> bool:
+    """The skill asks for it first. A later "yes" may answer anything."""
+    return replies == ["yes"] or replies[-1:] == ["read"]
+
+
+def require_review(place: Place, note_ids: list[str], *, is_answered: bool = False) -> bool:
+    """An agent may pass on a review only in the inbox skill, or of notes that the user has named.
+
+    Returns whether it is the former. Only then is it taken for the user's own act. With
+    `is_answered`, the user has replied to a question about these notes, and need not name them.
     """
     testimony = Testimony(place)
     if testimony.opened("inbox"):
         return True
+    if is_answered:
+        return False
     recent = [heard for heard in testimony.heard[:5] if time.time() - heard.at < _RECENT_SECONDS]
     said = " ".join(heard.text for heard in recent if testimony.counts(heard)).casefold()
     if not all(name.casefold() in said for name in note_ids):

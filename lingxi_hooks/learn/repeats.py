@@ -4,6 +4,7 @@ from lingxi_hooks.learn import quotes
 from lingxi_hooks.learn.finding import Finding
 from lingxi_hooks.learn.habits import MOST_SHARPENINGS, Dossier
 from lingxi_hooks.memory.note import Note
+from lingxi_hooks.memory.store import Store
 from lingxi_hooks.memory.writer import Writer
 from lingxi_hooks.place import Place
 from lingxi_hooks.state.conversation import ConversationRecord
@@ -11,7 +12,8 @@ from lingxi_hooks.state.logs import Heard
 from lingxi_hooks.state.sightings import conversations_of, in_order
 from lingxi_hooks.text import union, wording
 
-_MOST_REQUESTS, _MOST_REPEATS, _MOST_SIGHTINGS = 10, 50, 100
+MOST_SIGHTINGS = 100
+_MOST_REQUESTS, _MOST_REPEATS = 10, 50
 
 
 def record(writer: Writer, note: Note, dossier: Dossier) -> None:
@@ -27,12 +29,33 @@ def record(writer: Writer, note: Note, dossier: Dossier) -> None:
         sharpened = [*sharpened, conversation]
     note = writer.annotate(
         note,
-        sightings=sightings[-_MOST_SIGHTINGS:],
+        sightings=sightings[-MOST_SIGHTINGS:],
         conversations=list(conversations)[-_MOST_REPEATS:],
         sharpened=sharpened,
     )
     if is_repeat and dossier.case.correction:
         _count(writer, note, conversation, dossier.case.correction)
+
+
+def times(note: Note) -> list[float]:
+    """When the user had to repeat it although it existed: the first time in each conversation."""
+    overlay = note.overlay
+    first: dict[str, float] = {}
+    for sighting in overlay.sightings:
+        if sighting.is_correction and sighting.at >= int(overlay.created_at):
+            first.setdefault(sighting.conversation, sighting.at)
+    return [at for name, at in first.items() if name in overlay.missed + overlay.ignored]
+
+
+def drop_those_before_their_notes(store: Store) -> None:
+    """After old conversations were read: a note was not missed in one that is older than it."""
+    with store.writing() as writer:
+        for note in list(writer.notes.values()):
+            overlay = note.overlay
+            last = {sighting.conversation: sighting.at for sighting in overlay.sightings}
+            older = {name for name, at in last.items() if at < int(overlay.created_at)}
+            if not older.isdisjoint(overlay.missed):
+                writer.annotate(note, missed=[name for name in overlay.missed if name not in older])
 
 
 def _count(writer: Writer, note: Note, conversation: str, finding: Finding) -> None:

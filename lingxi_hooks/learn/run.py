@@ -62,10 +62,13 @@ class Run:
         schedule.skip_the_deleted(self.place, self.progress)
         self.progress.save(self.place)
 
+    def can_read(self, host: str) -> bool:
+        return host not in self._exhausted and not is_paused(self.place)
+
     def distill(self, paths: Iterable[Path]) -> None:
         for path in paths:
             entry = self.progress.entry(path)
-            if entry.host in self._exhausted or is_paused(self.place):
+            if not self.can_read(entry.host):
                 continue
             try:
                 self._distill(path, entry)

@@ -33,16 +33,20 @@ class Client(ABC):
     @abstractmethod
     def complete(self, request: Request) -> Reply: ...
 
-    def run(
-        self, arguments: list[str], text: str, folder: str, **variables: str
-    ) -> subprocess.CompletedProcess[str]:
-        """Run the program in a folder, with `text` on its input."""
+    def program(self) -> str:
         program = shutil.which(self.name)
         if not program or not os.path.isabs(program):
             raise ModelError(
                 "unavailable",
                 f"`{self.name}` is not on PATH. Install it, or choose another `backend`.",
             )
+        return program
+
+    def run(
+        self, arguments: list[str], text: str, folder: str, **variables: str
+    ) -> subprocess.CompletedProcess[str]:
+        """Run the program in a folder, with `text` on its input."""
+        program = self.program()
         env = _environment() | {"LINGXI_INTERNAL": "1", **variables}
         timeout = self.config.timeout_seconds
         try:

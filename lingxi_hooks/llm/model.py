@@ -14,7 +14,7 @@ from lingxi_hooks.hosts.prompts import OWN_CALL
 from lingxi_hooks.llm import answers
 from lingxi_hooks.llm.answers import Answer
 from lingxi_hooks.llm.budget import Budget
-from lingxi_hooks.llm.clients import client_type
+from lingxi_hooks.llm.clients import Client, client_type
 from lingxi_hooks.llm.protocol import Backend, ModelError, Request
 from lingxi_hooks.llm.sdks import AnthropicSdk, OpenAiSdk
 from lingxi_hooks.secrets import scrub, scrub_all
@@ -39,6 +39,17 @@ def backend_for(config: Config, host: str = "") -> Backend:
         return _SDKS[config.backend](config)
     name = _default_backend(host) if config.backend == "auto" else config.backend
     return client_type(name)(config)
+
+
+def why_no_backend(config: Config, host: str) -> str:
+    """What is known, without a call, to keep this host's conversations from being read."""
+    try:
+        backend = backend_for(config, host)
+        if isinstance(backend, Client):
+            backend.program()
+    except ModelError as error:
+        return str(error)
+    return ""
 
 
 def who_pays(config: Config) -> str:

@@ -90,6 +90,11 @@ def is_respelled_swap(one: str, other: str) -> bool:
     return one != other and sorted(one) == sorted(other) and bool(_NEGATION.search(one))
 
 
+def asking(rule: str) -> str:
+    """The rule without what it rules out."""
+    return " ".join(_parts(rule)[0])
+
+
 def _parts(rule: str) -> tuple[list[str], list[str]]:
     """The stretches that ask for something, and those that follow a negation."""
     asking, negated = [], []

@@ -55,6 +55,7 @@ class Writer:
         note.id = note.id or new_id()
         note.updated_at = note.updated_at or timestamp(time.time())
         note.scope, note.path = scope, self._free_path(scope, note.id)
+        note.overlay = note.overlay.replace(created_at=time.time())
         if note.overlay.said_at:
             note.overlay = note.overlay.replace(said=note.rule_digest)
         self._save_overlay(note.id, note.overlay)

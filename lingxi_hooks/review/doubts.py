@@ -11,6 +11,8 @@ from lingxi_hooks.memory.note import Note
 from lingxi_hooks.memory.resolve import Rivalry
 from lingxi_hooks.memory.rivals import Relation
 from lingxi_hooks.memory.store import Store
+from lingxi_hooks.review.asking import day_of
+from lingxi_hooks.review.outdated import outdated
 from lingxi_hooks.text import epoch
 
 _DAY = 86400
@@ -29,8 +31,12 @@ def doubts(store: Store) -> Iterator[tuple[Note, str]]:
         yield store.notes[rivalry.note], describe(store, rivalry)
     yield from _changed_elsewhere(store)
     live = store.live()
-    for note in _orphans(store, live):
+    # Shared and personal notes are for other repositories too, and a copy for another branch.
+    of_here = [note for note in live if note.scope in ("project", "local") and not note.is_copy]
+    for note in _orphans(store, of_here):
         yield note, "its paths match no file in this checkout"
+    for note, name, at in outdated(store.place, of_here):
+        yield note, f"`{name}` was removed from the repository on {day_of(at)}; is it still true?"
     week_ago = time.time() - 7 * _DAY
     confirmed = [note for note in store.notes.values() if note.overlay.confirmed_at > week_ago]
     stale = [note for note in live if _age(note) > _STALE_DAYS]
@@ -82,8 +88,6 @@ def _age(note: Note) -> float:
 
 
 def _orphans(store: Store, notes: list[Note]) -> list[Note]:
-    # Shared and personal notes are for other repositories too, and a copy for another branch.
-    notes = [note for note in notes if note.scope in ("project", "local") and not note.is_copy]
     long_ago = time.time() - _STALE_DAYS * _DAY
     notes = [note for note in notes if note.paths and note.overlay.confirmed_at < long_ago]
     if not notes or not store.place.git:

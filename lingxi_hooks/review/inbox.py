@@ -13,6 +13,7 @@ from lingxi_hooks.memory.rivals import Relation
 from lingxi_hooks.memory.states import State
 from lingxi_hooks.memory.store import Store
 from lingxi_hooks.memory.writer import Writer
+from lingxi_hooks.review.asking import Asking
 from lingxi_hooks.review.doubts import doubts
 
 Review = Literal["publish", "keep", "reject", "block", "replace"]
@@ -31,6 +32,7 @@ class Item:
             shown |= {"check": note.check, "matches_today": matches_today(store.place, note)}
         if note.triggers:
             shown["triggers"] = note.triggers
+        shown |= Asking.of(note).public()
         is_live = note.state is State.LIVE
         return shown | {"active": is_live, "state": note.state.value, "reason": self.reason}
 
@@ -58,6 +60,7 @@ def decide(
             raise LingxiError(f"{note.id} is {note.state}. {advice}")
         if not own_act:
             lifecycle.refuse_to_lift(_at_stake(store, note, review))
+        note = writer.annotate(note, reviewed_at=time.time())
         reviewer = _Reviewer(store, writer, own_act)
         match review:
             case "publish":

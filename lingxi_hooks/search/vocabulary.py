@@ -44,6 +44,10 @@ def add(
     return ["\n".join(lines[: len(own)]), "\n".join(lines[len(own) :])]
 
 
+def everyday_words() -> frozenset[str]:
+    return frozenset(STOP_WORDS).union(*_common_words())
+
+
 def _common_words() -> list[list[str]]:
     """Words that say little, in the paragraphs that query.py weighs."""
     with open(os.path.join(os.path.dirname(__file__), "common.txt"), encoding="utf-8") as file:
@@ -66,7 +70,7 @@ def _function_words() -> list[tuple[str, str, bool]]:
             for word in spellings:
                 if " " not in word:
                     listed.setdefault(word, {})[language] = None
-    english = STOP_WORDS.union(*_common_words())
+    english = everyday_words()
     return [
         (word, " ".join(names), len(word) > 1 and word not in english)
         for word, names in sorted(listed.items())

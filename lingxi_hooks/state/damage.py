@@ -14,9 +14,11 @@ from lingxi_hooks.state.pauses import PauseSwitch
 from lingxi_hooks.state.progress import Progress
 from lingxi_hooks.state.question import Question
 from lingxi_hooks.state.queue import Checkpoint, RememberRequest
+from lingxi_hooks.state.removals import Removals
 from lingxi_hooks.state.sightings import Lessons
 from lingxi_hooks.state.spending import Spending
 from lingxi_hooks.state.stored import SET_ASIDE, StateFile
+from lingxi_hooks.state.tally import Tally
 from lingxi_hooks.state.usage import Usage
 
 FILES: tuple[type[StateFile], ...] = (
@@ -31,6 +33,8 @@ FILES: tuple[type[StateFile], ...] = (
     Lessons,
     Question,
     Spending,
+    Tally,
+    Removals,
 )
 LOGS = (logs.Change, logs.Distilled, logs.Delivery, logs.Heard, logs.Failure, PauseSwitch)
 

@@ -107,6 +107,8 @@ class Delivery(Logged):
     prompt: str = ""
     given: list[Given] = []
     withheld: list[str] = []
+    effect: str = ""
+    """If it did more or less than give rules: held, blocked, owed, or named in the summary."""
 
 
 class Heard(Logged):

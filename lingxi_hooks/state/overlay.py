@@ -32,6 +32,10 @@ class Overlay(StateFile):
     to_compare: bool = False
     """No model has yet set it against its neighbours."""
     confirmed_at: float = 0
+    reviewed_at: float = 0
+    """When the user last decided on it, whatever had brought it up."""
+    created_at: float = 0
+    """When a command or the worker stored it here; 0 if that is not known."""
 
     conversations: list[str] = []
     """Where the user said it; each counts once."""

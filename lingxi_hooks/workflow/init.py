@@ -6,6 +6,7 @@ The user confirms each before it is written.
 import re
 from collections.abc import Iterator
 from contextlib import suppress
+from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
@@ -14,12 +15,18 @@ from lingxi_hooks.errors import LingxiError
 from lingxi_hooks.exchange import importing, sources
 from lingxi_hooks.exchange.sources import Found
 from lingxi_hooks.hosts import transcripts
-from lingxi_hooks.learn import quotes, schedule, select
+from lingxi_hooks.learn import past, quotes, schedule, select
+from lingxi_hooks.llm.model import who_pays
 from lingxi_hooks.memory.note import Note
 from lingxi_hooks.memory.store import Store
+from lingxi_hooks.review import habits
+from lingxi_hooks.review.asking import Asking
+from lingxi_hooks.review.inbox import Item
 from lingxi_hooks.secrets import scrub_all
+from lingxi_hooks.state.activity import Activity
 from lingxi_hooks.state.progress import Progress
 from lingxi_hooks.text import one_line, wording
+from lingxi_hooks.workflow import reader
 
 # Each question by the situation that its answer is for.
 QUESTIONS = {
@@ -42,7 +49,7 @@ _STATES_A_RULE = re.compile(
     r"we (?:don['’]?t|do not|only|use|prefer)|i prefer|"
     r"stop (?:using|adding))\b|以后|一律|永远|不要再"
 )
-_MOST_CONVERSATIONS, _MOST_SAID, _MOST_SHOWN = 20, 15, 80
+_MOST_CONVERSATIONS, _MOST_SAID, _MOST_SHOWN, _MOST_HABITS = 20, 15, 80, 30
 
 
 def from_files(store: Store) -> list[Found]:
@@ -97,6 +104,28 @@ def open_questions(store: Store) -> dict[str, str]:
     }
 
 
+def _about_the_past(store: Store) -> dict[str, Any]:
+    settings, offer = config.load(store.place), past.offer(store)
+    return {
+        "conversations": len(offer.estimate.paths),
+        "fewest_calls": offer.estimate.fewest_calls,
+        "most_calls": offer.estimate.most_calls,
+        "tokens": offer.estimate.tokens,
+        "paid_by": who_pays(settings),
+        "daily_cap": past.daily_cap(settings),
+        "obstacles": offer.obstacles,
+        "is_reading": reader.is_reading(store.place),
+        "last_failure": Activity.recover(store.place).failure,
+    }
+
+
+def _habit(store: Store, item: Item) -> dict[str, Any]:
+    telling = Asking.of(item.note).first_and_last()
+    shown = item.public(store) | {"quotes": list(map(asdict, telling))}
+    del shown["evidence"]
+    return shown
+
+
 def material(store: Store) -> dict[str, Any]:
     """All that the init skill drafts from."""
     drafts = [
@@ -109,6 +138,8 @@ def material(store: Store) -> dict[str, Any]:
         for entry in from_files(store)[:_MOST_SHOWN] + from_conversations(store)
     ]
     gathered = {
+        "past": _about_the_past(store),
+        "habits": [_habit(store, item) for item in habits.undecided(store)[:_MOST_HABITS]],
         "drafts": [{key: value for key, value in draft.items() if value} for draft in drafts],
         "questions": [
             {"scene": scene, "question": question}

@@ -10,6 +10,7 @@ import pytest
 
 from lingxi_hooks import worker
 from lingxi_hooks.hosts.launcher import hook_command
+from lingxi_hooks.review import weeks
 from lingxi_hooks.review.questions import Questions
 from lingxi_hooks.state import damage
 from lingxi_hooks.state.label import FORMAT
@@ -28,6 +29,8 @@ def lived_in(world, model):
     world.hook("SessionStart")
     world.brief(RELATED)
     Lessons(lessons={"a": Lesson(line="Add tests")}).save(world.place)
+    weeks.keep_tally(world.place)
+    world.cli("inbox")
     transcript(world, UTC.quote)
     world.configure(max_calls_per_run=1)
     world.cli("distill")

@@ -1,0 +1,64 @@
+"""When and how often the user asked for what a note says."""
+
+from dataclasses import asdict, dataclass
+from datetime import date
+from typing import Any
+
+from lingxi_hooks.learn.repeats import MOST_SIGHTINGS
+from lingxi_hooks.memory.note import Note
+from lingxi_hooks.state.sightings import conversations_of
+from lingxi_hooks.text import wording
+
+
+@dataclass(frozen=True)
+class Quote:
+    text: str
+    date: str | None = None
+    pasted_failure: bool = False
+    """The user only pasted a failure, so there is no text."""
+
+
+@dataclass(frozen=True)
+class Asking:
+    times: int
+    conversations: int
+    quotes: list[Quote]
+    """Those without a sighting, then the others, oldest first."""
+
+    @classmethod
+    def of(cls, note: Note) -> "Asking":
+        sightings = note.overlay.sightings
+        sighted = []
+        for sighting in sightings:
+            day = day_of(sighting.at)
+            written = day.isoformat() if day else None
+            sighted += [Quote(text, written) for text in sighting.quotes]
+            if not sighting.quotes:
+                sighted.append(Quote("", written, pasted_failure=True))
+        known = {wording(quote.text) for quote in sighted}
+        undated = [Quote(text) for text in note.evidence if wording(text) not in known]
+        return cls(len(sightings), len(conversations_of(sightings)), undated + sighted)
+
+    @property
+    def may_be_more(self) -> bool:
+        """A note keeps only so many sightings."""
+        return self.times >= MOST_SIGHTINGS
+
+    def first_and_last(self) -> list[Quote]:
+        """Two that stand for all: the user's words with a date, where there are any."""
+        telling = [quote for quote in self.quotes if quote.text and quote.date] or self.quotes
+        return list(dict.fromkeys(telling[:1] + telling[-1:]))
+
+    def public(self) -> dict[str, Any]:
+        return {
+            "asked": {"times": self.times, "conversations": self.conversations},
+            "quotes": list(map(asdict, self.quotes)),
+        }
+
+
+def day_of(seconds: float) -> date | None:
+    """In local time. A transcript may give no time, or an impossible one."""
+    try:
+        return date.fromtimestamp(seconds) if seconds > 0 else None
+    except (OverflowError, ValueError, OSError):
+        return None
