@@ -6,7 +6,7 @@ import typer
 from rich.console import Console
 from rich.progress import MofNCompleteColumn, Progress
 
-from lingxi_hooks import config
+from lingxi_hooks import config, posix
 from lingxi_hooks.cli.output import count, say, warn
 from lingxi_hooks.cli.quotes import dated, how_often
 from lingxi_hooks.learn import past
@@ -65,6 +65,9 @@ def _tell_the_cost(store: Store, estimate: Estimate) -> None:
 
 
 def _read(store: Store, estimate: Estimate) -> Reading:
+    store.place.prepare()
+    if posix.is_held(store.place.lock("worker")):
+        warn("lingxi is learning in the background. The reading starts when that is done.")
     columns = *Progress.get_default_columns(), MofNCompleteColumn()
     with Progress(*columns, console=Console(stderr=True), disable=not sys.stderr.isatty()) as bar:
         task = bar.add_task("Reading (Ctrl-C stops)", total=len(estimate.paths))

@@ -1,7 +1,6 @@
 """The commands behind the init, task and vet skills."""
 
 import sys
-from contextlib import suppress
 from dataclasses import asdict
 from pathlib import Path
 from typing import Annotated, Any
@@ -51,13 +50,15 @@ def start_memory(
     confirmed: list[Found] = []
     # Answers that a script pipes in are for the drafts. None of them may pass for a yes to pay.
     asks = sys.stdin.isatty() and not yes
-    with suppress(typer.Abort, KeyboardInterrupt):  # what was confirmed so far is kept
+    try:
         past.offer_to_read(store, is_agreed=read, asks=asks)
         past.go_through_habits(store, asks=asks)
         if yes:
             confirmed = init.from_files(store)
         else:
             _interview(store, confirmed)
+    except (typer.Abort, KeyboardInterrupt):
+        say("", "Stopped. Your answers so far are kept, and `lingxi init` asks the rest again.")
     if not confirmed:
         return say("", "No draft was confirmed. --yes takes all drafts from files unasked.")
     stored = importing.save(store, importing.new_ones(store, confirmed), None, "init")

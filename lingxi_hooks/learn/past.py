@@ -19,7 +19,8 @@ from lingxi_hooks.state.opening import is_paused
 _FURTHER_CALLS = 2
 """To group what a conversation yields, and to adjudicate it."""
 _CHARACTERS_PER_TOKEN = 4
-_WAIT_SECONDS = 120
+_WAIT_SECONDS = 900
+"""On the first day, the worker may be in a long pass over the last week."""
 
 
 @dataclass

@@ -30,10 +30,13 @@ def outdated(place: Place, notes: list[Note]) -> Iterator[tuple[Note, str, float
     for note, code, words in named:
         went = {name: gone.from_settings[name] for name in words if name in gone.from_settings}
         went |= {name: gone.anywhere[name] for name in code if name in gone.anywhere}
-        for name, at in sorted(went.items()):
-            if at >= _said_at(note) and at > note.overlay.reviewed_at:
-                yield note, name, at
-                break
+        since = [name for name in sorted(went) if _is_news(note, went[name])]
+        if name := max(since, key=len, default=""):
+            yield note, name, went[name]
+
+
+def _is_news(note: Note, went_at: float) -> bool:
+    return went_at >= _said_at(note) and went_at > note.overlay.reviewed_at
 
 
 def _names(note: Note, everyday: frozenset[str]) -> tuple[set[str], set[str]]:
