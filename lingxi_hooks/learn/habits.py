@@ -66,11 +66,20 @@ class Dossier:
         return is_new and len(done) < MOST_SHARPENINGS
 
     @property
+    def amends(self) -> bool:
+        """Whether the user's own words go beyond a note whose wording is still ours."""
+        note, case = self.holder, self.case
+        if not note or not note.active or case.bearing != "amends":
+            return False
+        is_said = any(finding.evidence and not finding.is_inferred for finding in case.findings)
+        return is_said and merging.is_ours_to_reword(note)
+
+    @property
     def is_due(self) -> bool:
         """Whether to adjudicate it. What was turned down waits for twice the conversations."""
         if self.case.is_judged:
             return False
-        if self.case.candidate or self.sharpens:
+        if self.case.candidate or self.sharpens or self.amends:
             return True
         if note := self.holder:
             return self.is_habit and note.state is State.WAITING and not note.overlay.review

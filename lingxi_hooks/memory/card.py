@@ -26,7 +26,8 @@ def card_of(note: Note, checks: list[Check], required_edits: list[str]) -> Card:
     card.standing = _standing(note, is_brought=bool(note.paths or checks or required_edits))
     card.muted = note.overlay.muted
     card.holds = "on_command" in patterns or "on_tool" in patterns
-    card.waits_for_added_lines = "on_added" in patterns and note.timing == "pre"
+    trusts_its_trigger = "on_added" in patterns and not _has_failed(note)
+    card.waits_for_added_lines = trusts_its_trigger and note.timing == "pre"
     card.confidence = note.confidence
     card.kind = note.kind
     card.content_type = note.content_type
@@ -53,7 +54,12 @@ def _stand_in(rule: str, title: str) -> str:
 
 
 def _is_repeated(note: Note) -> bool:
-    return note.confidence >= REPEATED or bool(note.overlay.missed or note.overlay.ignored)
+    return note.confidence >= REPEATED or _has_failed(note)
+
+
+def _has_failed(note: Note) -> bool:
+    """Whether the user has had to repeat it although it was there."""
+    return bool(note.overlay.missed or note.overlay.ignored)
 
 
 def _standing(note: Note, *, is_brought: bool) -> float:

@@ -73,7 +73,10 @@ def is_chatter(text: str) -> bool:
 
 def sounds_like_a_rule(prompt: str) -> bool:
     """A guess that only decides how soon a model reads the prompt."""
-    text = typed(prompt)[:_SWAMPING_CHARACTERS].lower().replace("never mind", "")
+    text = typed(prompt)
+    if len(text) > _SWAMPING_CHARACTERS:  # a plan or a log, in which any word may occur
+        text = _around_the_paste(text)[:_SWAMPING_CHARACTERS]
+    text = text.lower().replace("never mind", "")
     if is_chatter(text):
         return False
     if any(sign in text for sign in _LASTING_UNSPACED.split("|")):

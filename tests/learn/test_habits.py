@@ -193,6 +193,24 @@ def test_a_repeat_sharpens_the_note_and_the_user_is_asked_only_when_that_has_not
     assert model.purposes.count("adjudicate") == 3
 
 
+def test_a_further_step_joins_the_note_however_often_that_was_sharpened(world, model):
+    twice(world, LINT.quote)
+    twice(world, LINT.quote)
+    wider = Lesson("lint and types are red", "Run ruff and mypy.", line="Types", amends=[LINT.rule])
+    model.model = Teacher(wider)
+    learn(world, wider.quote)
+    assert rules(world) == [wider.rule]
+
+
+def test_once_it_had_to_be_repeated_a_note_no_longer_waits_for_its_added_lines(world, model):
+    added = {"kind": "added", "pattern": "^import", "fires_on": "import os"}
+    model.model = Teacher(replace(LINT, note={"paths": ["src/**"], "triggers": [added]}))
+    twice(world, LINT.quote)
+    assert LINT.rule not in Agent(world, "a").writes("src/a.py")
+    learn(world, LINT.quote)
+    assert LINT.rule in Agent(world, "b").writes("src/a.py")
+
+
 def test_a_repeat_gives_the_teams_note_a_moment_and_leaves_its_file_and_words(world, model):
     world.note("MEM-1", "Keep the linter happy.")
     world.commit()

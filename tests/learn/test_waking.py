@@ -292,3 +292,12 @@ def test_a_correction_that_opens_with_no_wakes_the_worker(world, prompt):
     before = world.worker_starts.call_count
     talk.turn(prompt)
     assert world.worker_starts.call_count == before + 1
+
+
+def test_a_long_plan_wakes_it_only_by_the_words_around_it(world):
+    plan = "Implement this:\n" + "- The cache never expires.\n" * 80 + "That is all."
+    talk = Talk(world)
+    talk.turn(plan)
+    assert not world.worker_starts.called
+    talk.turn(f"{plan}\nAnd from now on, ask first.")
+    assert world.worker_starts.called
