@@ -10,6 +10,11 @@ _PLAIN_NEGATION = r"\b(?:never|do not|not|don['’]?t|avoid)\b|不要|禁止|不
 _NEGATION = re.compile(
     rf"(?i){_PLAIN_NEGATION}|\b(?:no|instead of|rather than|over|stop|without)\b|别"
 )
+_SENTENCES = re.compile(r"[;；。]|\.(?:\s|$)|[,:] (?=use\b)")
+_GETS_RID = re.compile(
+    r"(?i)\b(?:(?:replace|remove|migrate|deprecate)[ds]?|drop(?:ped)?|banned|forbidden|no longer"
+    r"|(?:not|never) (?:be|allowed)|(?:away|move|switch) from)\b|代替|取代|替换|弃用"
+)
 _FILLER = re.compile(r"(?i)\b(?:always|use|using|prefer|we|ever|must|should)\b|一律|必须|使用")
 _CHOOSES = r"^\W*(?:always |we )?(?:use|prefer)\b"
 _NAMES_A_CHOICE = re.compile(rf"(?i){_CHOOSES}|\b(?:with|using|as) \S+$")
@@ -91,8 +96,9 @@ def is_respelled_swap(one: str, other: str) -> bool:
 
 
 def asking(rule: str) -> str:
-    """The rule without what it rules out."""
-    return " ".join(_parts(rule)[0])
+    """What the rule surely asks for. A negation may cover a list, so it holds to the full stop."""
+    sentences = [one for one in _SENTENCES.split(rule) if not _GETS_RID.search(one)]
+    return " ".join(_NEGATION.split(sentence)[0] for sentence in sentences)
 
 
 def _parts(rule: str) -> tuple[list[str], list[str]]:

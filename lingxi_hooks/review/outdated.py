@@ -40,16 +40,18 @@ def _is_news(note: Note, went_at: float) -> bool:
 
 
 def _names(note: Note, everyday: frozenset[str]) -> tuple[set[str], set[str]]:
-    """Those in code or in a command's pattern, and its other words.
+    """Those that it asks for as code or as a command, and its other words.
 
-    Not what it rules out: if that is gone, the rule has been followed.
+    Not what it rules out: if that is gone, the rule has been followed. A trigger may watch for just
+    that, so it only tells which words of the rule are commands.
     """
     rule = note.one_liner.lower()
     asked = set(NAME.findall(stance.asking(rule)))
-    ruled_out = set(NAME.findall(rule)) - asked
-    patterns = [*note.triggers.get("command", ()), note.check.get("require_command", "")]
-    code = re.findall(r"`([^`]+)`", rule) + list(map(_plain, patterns))
-    in_code = set(NAME.findall(" ".join(code).lower())) - ruled_out
+    code = re.findall(r"`([^`]+)`", rule) + list(map(_plain, note.triggers.get("command", ())))
+    in_code = asked.intersection(NAME.findall(" ".join(code).lower()))
+    required = note.check.get("require_command", "")
+    if "|" not in required:  # otherwise another command will do
+        in_code.update(NAME.findall(_plain(required).lower()))
     return _telling(in_code - everyday), _telling(asked - in_code - everyday)
 
 

@@ -85,12 +85,19 @@ def _absent(place: Place, names: set[str]) -> set[str]:
         text = path
         with suppress(OSError, LingxiError):
             text += "\n" + read_text(place.in_tree(path), _MOST_BYTES)
-        names = names - _names_in(text)
+        names = names - _among(names, text)
         if not names:
             break
         if time.monotonic() > deadline:
             raise TimeoutError
     return names
+
+
+def _among(names: set[str], text: str) -> set[str]:
+    """Most files hold none of them, which is far quicker to see than all the names of a file."""
+    text = text.lower()
+    likely = {name for name in names if name in text}
+    return likely & _names_in(text) if likely else likely
 
 
 def _names_in(text: str) -> set[str]:

@@ -38,7 +38,8 @@ def remove_them(world):
         ("Format dates with `date-fns`, never by hand.", {}, "date-fns"),
         ("Call `old_client` for payments.", {}, "old_client"),
         ("Seed with `scripts/seed_db.sh`.", {}, "seed_db.sh"),
-        ("Lint only what changed.", {"triggers": {"command": r"^\bflake8\b"}}, "flake8"),
+        ("Give old_client a timeout.", {"triggers": {"command": r"^\bold_client"}}, "old_client"),
+        ("Never lint by eye, use `flake8`.", {}, "flake8"),
         ("Lint at the end.", {"check": {"require_command": r"flake8\s"}}, "flake8"),
     ],
 )
@@ -71,6 +72,26 @@ def test_no_false_alarm(world, rule, keys):
     assert inbox(world) == {}
 
 
+@pytest.mark.parametrize(
+    ("rule", "keys"),
+    [
+        ("Lint with ruff.", {"triggers": {"command": "^flake8"}}),
+        ("Use ruff, never pylint.", {"triggers": {"command": "^(pylint|flake8) "}}),
+        ("Lint at the end.", {"check": {"require_command": "ruff|flake8"}}),
+        ("Do not use pylint, flake8 or black.", {}),
+        ("`flake8` must not be used.", {}),
+        ("`flake8` is banned.", {}),
+        ("Use ruff; we dropped flake8.", {}),
+        ("Replace `old_client` wherever you meet it.", {}),
+        ("用 ruff 代替 flake8", {}),
+    ],
+)
+def test_a_rule_that_the_removal_fulfils_is_not_outdated(world, rule, keys):
+    world.note("MEM-1", rule, updated_at=YESTERDAY, **keys)
+    remove_them(world)
+    assert inbox(world) == {}
+
+
 def test_a_name_that_only_moved_is_still_there(world):
     world.note("MEM-1", "Run `flake8`.", updated_at=YESTERDAY)
     world.file("ci/lint.sh", "python -m flake8.main\n")
@@ -88,6 +109,15 @@ def test_a_rule_from_an_old_conversation_is_held_against_what_happened_since(wor
     assert "`flake8` was removed" in reason
     world.cli("inbox", "--keep", name)
     assert inbox(world) == {}
+
+
+def test_a_file_without_a_removed_name_is_not_taken_apart(world):
+    world.note("MEM-1", "Run `flake8`.", updated_at=YESTERDAY)
+    world.file("src/large.py", "unrelated = 1\n")
+    remove_them(world)
+    with mock.patch.object(removals, "_names_in", wraps=removals._names_in) as names_in:
+        assert "MEM-1" in inbox(world)
+    assert "unrelated" not in str(names_in.call_args_list)
 
 
 def test_the_history_is_read_once_for_all_notes_and_not_again_until_a_commit(world):
