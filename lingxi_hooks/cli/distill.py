@@ -10,7 +10,6 @@ from rich.progress import track
 from lingxi_hooks.cli.output import AsJson, Yes, confirm, count, dump, say, warn
 from lingxi_hooks.cli.past import cost
 from lingxi_hooks.errors import LingxiError
-from lingxi_hooks.learn import repeats
 from lingxi_hooks.learn.past import Estimate
 from lingxi_hooks.learn.requests import store_requests
 from lingxi_hooks.learn.run import Run
@@ -64,8 +63,6 @@ def distill(
         run.report.outcomes += store_requests(run.store)
         run.enqueue(paths)
         run.distill(track(paths, "Distilling", console=Console(stderr=True)) if backfill else paths)
-        if backfill:
-            repeats.drop_those_before_their_notes(run.store)
         if examples or not transcript:
             run.improve_notes(batches=run.budget.per_run if examples else 1)
     return _report(run, as_json)

@@ -8,7 +8,6 @@ from pathlib import Path
 from lingxi_hooks.config import Config
 from lingxi_hooks.errors import DamagedError, LingxiError
 from lingxi_hooks.hosts import transcripts
-from lingxi_hooks.learn import repeats
 from lingxi_hooks.learn.run import Run
 from lingxi_hooks.llm.budget import Budget
 from lingxi_hooks.llm.model import why_no_backend
@@ -98,7 +97,6 @@ def read(store: Store, agreed: Estimate, advance: Callable[[], None]) -> Reading
             finally:
                 reading.calls = run.budget.calls
                 reading.problems = list(dict.fromkeys(run.report.failures + run.report.remarks))
-                repeats.drop_those_before_their_notes(store)
     except KeyboardInterrupt:
         reading.was_interrupted = True
     except LingxiError as error:

@@ -4,7 +4,6 @@ from lingxi_hooks.learn import quotes
 from lingxi_hooks.learn.finding import Finding
 from lingxi_hooks.learn.habits import MOST_SHARPENINGS, Dossier
 from lingxi_hooks.memory.note import Note
-from lingxi_hooks.memory.store import Store
 from lingxi_hooks.memory.writer import Writer
 from lingxi_hooks.place import Place
 from lingxi_hooks.state.conversation import ConversationRecord
@@ -47,17 +46,6 @@ def times(note: Note) -> list[float]:
     return [at for name, at in first.items() if name in overlay.missed + overlay.ignored]
 
 
-def drop_those_before_their_notes(store: Store) -> None:
-    """After old conversations were read: a note was not missed in one that is older than it."""
-    with store.writing() as writer:
-        for note in list(writer.notes.values()):
-            overlay = note.overlay
-            last = {sighting.conversation: sighting.at for sighting in overlay.sightings}
-            older = {name for name, at in last.items() if at < int(overlay.created_at)}
-            if not older.isdisjoint(overlay.missed):
-                writer.annotate(note, missed=[name for name in overlay.missed if name not in older])
-
-
 def _count(writer: Writer, note: Note, conversation: str, finding: Finding) -> None:
     overlay = note.overlay
     if conversation in overlay.missed + overlay.ignored:
@@ -72,7 +60,9 @@ def _count(writer: Writer, note: Note, conversation: str, finding: Finding) -> N
     requests = overlay.requests
     if finding.request:
         requests = union(requests, [finding.request])[-_MOST_REQUESTS:]
-    missed = [*overlay.missed, conversation][-_MOST_REPEATS:]
+    missed = overlay.missed
+    if not 0 < finding.said_at < int(overlay.created_at):  # it cannot be missed before it exists
+        missed = [*missed, conversation][-_MOST_REPEATS:]
     writer.annotate(note, missed=missed, requests=requests)
 
 

@@ -110,8 +110,11 @@ def test_150_conversations_are_read_at_once_and_leave_the_days_calls(world, mode
     assert MONEY.rule in states(world)
 
 
-@pytest.mark.parametrize("command", [["init", "--read"], ["distill", "--backfill", "--yes"]])
+@pytest.mark.parametrize(
+    "command", [["init", "--read"], ["distill", "--backfill", "--yes"], ["distill"]]
+)
 def test_what_was_said_before_a_note_existed_is_no_repeat_of_it(world, history, command):
+    world.configure(lookback_days=90)
     world.cli(*command)
     status = world.cli("status", "--json").json
     assert status["repeated_corrections"] == []
