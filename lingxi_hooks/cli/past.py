@@ -19,7 +19,7 @@ from lingxi_hooks.review.asking import Asking
 from lingxi_hooks.review.inbox import Item
 
 _MOST_LISTED = 15
-_CHOICES = "[y]es, [n]o, [s]kip, skip [a]ll the rest"
+_CHOICES = "[y]es, [n]o, [s]kip, [q]uit the habits"
 
 
 def cost(estimate: Estimate) -> str:
@@ -116,10 +116,10 @@ def _show(store: Store, item: Item) -> None:
 def _ask(store: Store, item: Item) -> bool:
     """Returns whether to go on."""
     answer = ""
-    while answer not in ("y", "yes", "n", "no", "s", "skip", "a", "all"):
+    while answer not in ("y", "yes", "n", "no", "s", "skip", "q", "quit"):
         answer = typer.prompt(f"Make it a rule? {_CHOICES}", "s").strip().lower()
     if answer in ("y", "yes"):
         say(inbox.decide(store, item.note.id, "keep"))
     elif answer in ("n", "no"):
         say(inbox.decide(store, item.note.id, "reject"))
-    return answer not in ("a", "all")
+    return answer not in ("q", "quit")

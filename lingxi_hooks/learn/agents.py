@@ -131,7 +131,7 @@ def _neighbours(store: Store, note: Note) -> list[dict[str, str]]:
 
 def require_leave_to_read(place: Place) -> None:
     """An agent may have past conversations read only on the user's last word in the init skill."""
-    if not _ends_in_leave_to_read(Testimony(place).replies_in("init")):
+    if Testimony(place).replies_in("init")[-1:] != ["read"]:  # a "yes" may answer anything
         raise LingxiError(
             "Only the user lets past conversations be read. In the init skill, show them the "
             "estimate, and ask them to reply with the one word `read`."
@@ -139,14 +139,9 @@ def require_leave_to_read(place: Place) -> None:
 
 
 def has_answered_init(place: Place) -> bool:
-    """Leave to read is no answer to what the reading finds."""
+    """An answer to the offer to read is none to the habits, which are shown after it."""
     replies = Testimony(place).replies_in("init")
-    return bool(replies) and not _ends_in_leave_to_read(replies)
-
-
-def _ends_in_leave_to_read(replies: list[str]) -> bool:
-    """The skill asks for it first. A later "yes" may answer anything."""
-    return replies == ["yes"] or replies[-1:] == ["read"]
+    return bool(replies) and replies[-1] not in ("read", "skip")
 
 
 def require_review(place: Place, note_ids: list[str], *, is_answered: bool = False) -> bool:

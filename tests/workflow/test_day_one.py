@@ -158,6 +158,18 @@ def test_ctrl_c_stops_the_reading_and_shows_what_was_found(world, model, teacher
     assert habits(world)[TESTS.rule]["asked"]["times"] == 4
 
 
+def test_a_pause_stops_the_reading_in_the_background(world, model, teacher, history):
+    def pausing(purpose, data):
+        world.start("lingxi pause", b"").communicate()
+        return teacher(purpose, data)
+
+    model.model = pausing
+    world.brief("/lingxi-init")
+    world.brief("read")
+    assert "paused" in call("init_read")["error"]
+    assert model.purposes.count("extract") == 1
+
+
 def test_the_reading_waits_for_the_worker_and_says_so(world, model, history):
     world.place.prepare()
     with Console(world, "init") as console:
@@ -203,6 +215,7 @@ def test_nothing_is_read_during_a_pause(world, model, history):
         ["read"],
         ["/lingxi-init"],
         ["/lingxi-init", "no"],
+        ["/lingxi-init", "yes"],
         ["/lingxi-init", "do not read"],
         ["/lingxi-init", "no", "yes"],
         ["/lingxi-init", "read", "wait, stop"],
@@ -219,7 +232,7 @@ def test_an_agent_cannot_agree_to_the_reading(world, model, history, said):
     assert not model.own
 
 
-@pytest.mark.parametrize("word", ["Yes.", "read"])
+@pytest.mark.parametrize("word", ["Read.", "`read`"])
 def test_the_skill_reads_on_the_users_word_and_decides_only_after_another(world, history, word):
     (idea,) = world.write(MONEY.payload(), env=AGENT)
     world.brief("/lingxi-init")
@@ -239,3 +252,21 @@ def test_the_skill_reads_on_the_users_word_and_decides_only_after_another(world,
     world.cli("inbox", "--reject", lint["id"], env=AGENT)
     assert states(world) == {TESTS.rule: "live", LINT.rule: "archived", MONEY.rule: "waiting"}
     assert call("init_drafts")["habits"] == []
+
+
+@pytest.mark.parametrize(("reply", "is_answer"), [("yes", True), ("skip", False)])
+def test_a_first_yes_answers_a_habit_and_skip_does_not(world, history, reply, is_answer):
+    world.cli("init", "--read")
+    world.brief("/lingxi-init")
+    world.brief(reply)
+    call("inbox_decide", id=habits(world)[TESTS.rule]["id"], decision="keep")
+    assert (TESTS.rule not in habits(world)) == is_answer
+
+
+def test_the_key_that_keeps_all_drafts_does_not_skip_all_habits(world, history):
+    world.cli("init", "--read")
+    with Console(world, "init") as console:
+        console.answer(HABIT, "a")
+        console.answer(HABIT, "q")
+        assert LINT.rule not in console.leave_at(QUESTION)
+    assert len(habits(world)) == 2
