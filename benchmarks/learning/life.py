@@ -99,6 +99,7 @@ def _converse(client: Client, life: Life, number: int) -> None:
     path = world.folder / f"{number}.jsonl"
     path.touch()
     client.begin_with(life.history.records(number)[0]["sessionId"], path)
+    began = min(script.turn_times, default=time.time())
     is_due, unread = False, 0
     for event in script.events:
         client.play(event)
@@ -107,7 +108,9 @@ def _converse(client: Client, life: Life, number: int) -> None:
             is_due = is_due or asks_to_be_read(event.fields["prompt"], unread)
         if event.name == "SessionEnd" or (event.name == "Stop" and is_due):
             path.write_bytes(b"".join(lines[: event.records]))
-            _make_a_pass(Store(world.place), path)
+            with mock.patch("lingxi_hooks.memory.writer.time") as clock:
+                clock.time.return_value = began  # a note is missed only after it was written
+                _make_a_pass(Store(world.place), path)
             is_due, unread = False, 0
     life.traces[number] = client.end()
 
