@@ -207,7 +207,7 @@ def test_once_it_had_to_be_repeated_a_note_no_longer_waits_for_its_added_lines(w
     model.model = Teacher(replace(LINT, note={"paths": ["src/**"], "triggers": [added]}))
     twice(world, LINT.quote)
     assert LINT.rule not in Agent(world, "a").writes("src/a.py")
-    learn(world, LINT.quote)
+    learn(world, LINT.quote, hours_ago=-0.01)
     assert LINT.rule in Agent(world, "b").writes("src/a.py")
 
 
