@@ -95,6 +95,7 @@ def _agreed(run: Run, paths: list[Path], yes: bool) -> bool:
     estimate = Estimate.of(run.store, paths)
     warn(
         cost(estimate),
+        *(f"Some conversations wait: {why}" for why in estimate.left_out),
         f"Paid by: {who_pays(run.config)}. "
         f"The daily cap of {run.budget.per_day} calls holds; the rest waits.",
     )

@@ -81,6 +81,8 @@ def _about_learning(facts: dict[str, Any]) -> Iterator[tuple[str, str]]:
         "Queue",
         f"{queue['waiting']} waiting, {len(queue['failed'])} failed, {queue['done']} done",
     )
+    for why, number in Counter(job["why"] for job in queue["stuck"]).most_common(5):
+        yield "Waiting", f"{number}x: {why}"
     for job in queue["failed"][-5:]:
         yield "Failed", f"{job['path']}: {job['why']}"
     for backend, wait in facts["back_off"].items():
@@ -96,6 +98,7 @@ def _about_learning(facts: dict[str, Any]) -> Iterator[tuple[str, str]]:
 def _facts(place: Place) -> dict[str, Any]:
     store, settings, activity = Store(place), config.load(place), Activity.recover(place)
     progress, spending = Progress.for_display(place), Spending.for_display(place)
+    waiting = progress.having("waiting")
     problems = [*store.problems, *settings.problems, *damaged_files(place)]
     if unrecognised := progress.having("unrecognised"):
         problems.append(
@@ -129,7 +132,8 @@ def _facts(place: Place) -> dict[str, Any]:
             backend: wait.to_json(defaults=True) for backend, wait in spending.backing_off().items()
         },
         "queue": {
-            "waiting": len(progress.having("waiting")) + len(RememberRequest.keys(place)),
+            "waiting": len(waiting) + len(RememberRequest.keys(place)),
+            "stuck": [{"path": job.path, "why": job.why} for job in waiting if job.why],
             "failed": [{"path": job.path, "why": job.why} for job in progress.having("failed")],
             "done": len(progress.having("done")),
         },

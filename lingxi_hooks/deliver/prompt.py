@@ -128,7 +128,7 @@ def _look_again(moment: Moment) -> dict[str, Any]:
 
     from lingxi_hooks.deliver import second_look
 
-    picks = second_look.pick_for_the_hook(place, event.host, request, previous, shortlist, given)
+    picks = second_look.pick_for_the_hook(place, event, request, previous, shortlist, given)
     with moment.record() as record:
         offers = [(rule, "a model's second look picked it") for rule in picks[:room]]
         record.mark_current([rule.id for rule, _ in offers])

@@ -1,14 +1,20 @@
 """The second look: a small model picks, from the local top 20, what the local ranker missed."""
 
+import os
+from dataclasses import replace
 from importlib.resources import files
+from pathlib import Path
 
 from pydantic import BaseModel
 
 from lingxi_hooks import config
-from lingxi_hooks.hosts.conversation import clip
+from lingxi_hooks.hosts import transcripts
+from lingxi_hooks.hosts.conversation import Conversation, clip
+from lingxi_hooks.hosts.protocol import Event
 from lingxi_hooks.llm import model
 from lingxi_hooks.llm.budget import Budget
 from lingxi_hooks.llm.protocol import ModelError
+from lingxi_hooks.llm.providers import Providers
 from lingxi_hooks.place import Place
 from lingxi_hooks.redact import redact
 from lingxi_hooks.search.index import Rule
@@ -57,13 +63,23 @@ def pick(
     ]
 
 
+def _conversation(event: Event) -> Conversation:
+    """Enough of it to tell who holds it."""
+    conversation = Conversation(event.host, cwd=event.cwd)
+    if os.path.isfile(event.transcript):
+        conversation = transcripts.read(Path(event.transcript), head_only=True)
+    return replace(conversation, host=event.host, id=event.session)
+
+
 def pick_for_the_hook(
-    place: Place, host: str, request: str, previous: str, shortlist: list[Rule], given: set[str]
+    place: Place, event: Event, request: str, previous: str, shortlist: list[Rule], given: set[str]
 ) -> list[Rule]:
     """As `pick`, and the prompt hook learns whether it can count on the next look."""
     has_failed = True
     try:
-        picks = pick(place, host, request, previous, shortlist, given)
+        if reason := Providers(place, config.load(place)).reason_to_wait(_conversation(event)):
+            raise ModelError("budget", reason)
+        picks = pick(place, event.host, request, previous, shortlist, given)
         has_failed = False
     except ModelError as error:
         if error.kind != "budget":

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 import time
 
 from lingxi_hooks.deliver import brief, summary, waking
@@ -28,6 +29,7 @@ def start(moment: Moment) -> dict[str, Any]:
         # A conversation that is resumed still holds its summary.
         is_fresh = bool(event.agent) or not record.summarized_until
         record.started, record.ended, record.transcript = True, 0, event.transcript
+        record.add_endpoint(event.host, moment.host.endpoint_among(os.environ))
         text = _opening(moment, record, work, is_fresh=is_fresh)
     return event.reply(text, _report_in(moment) if event.source != "compact" else "")
 

@@ -44,6 +44,9 @@ class Conversation:
     cwd: str = ""
     latest_cwd: str = ""
     """Where it started, and where it has got to."""
+    provider: str = ""
+    model: str = ""
+    """As far as the transcript names them."""
     subagent: bool = False
     own: bool = False
     """One of our own model calls."""

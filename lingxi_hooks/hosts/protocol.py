@@ -5,13 +5,17 @@ The hook imports this on every event, so these are plain classes and not `typing
 
 from __future__ import annotations
 
+import os
+
 from lingxi_hooks.place import Place, digest
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from collections.abc import Mapping
     from typing import Any
 
     from lingxi_hooks.hosts.actions import Action
+    from lingxi_hooks.hosts.conversation import Conversation
     from lingxi_hooks.hosts.reader import Reader
     from lingxi_hooks.hosts.registration import Registration
 
@@ -137,6 +141,8 @@ class Host:
     """A pattern for further variables that tie a process to one of its conversations."""
     backend = ""
     """The program, and the module in `llm`, that learns from its conversations by default."""
+    endpoint_variables: tuple[str, ...] = ()
+    """Those that decide who answers its requests."""
 
     instruction_files: tuple[str, ...]
     """What it loads from each folder between the root and its own. The usual one comes first."""
@@ -157,6 +163,31 @@ class Host:
     def was_scheduled(self, transcript: str, turn_id: str) -> bool | None:
         """Whether such a prompt opened the turn. None while the transcript does not tell."""
         return False
+
+    def endpoint_among(self, variables: Mapping[str, object]) -> dict[str, str]:
+        """An endpoint is the settings by which it differs from the maker's own."""
+        values = {name: str(variables.get(name, "")) for name in self.endpoint_variables}
+        endpoint = {name: value for name, value in values.items() if value not in ("", "0")}
+        if not endpoint:
+            return {}
+        from lingxi_hooks.redact import redact
+
+        return {name: redact(value).rstrip("/") for name, value in endpoint.items()}
+
+    def endpoint_from_here(self) -> dict[str, str]:
+        """The one that its client would use, if we started it outside any repository."""
+        variables = self.endpoint_among(os.environ)
+        if self.backend:
+            variables = self._module("endpoints").reached(variables)
+        return variables
+
+    def endpoint_of(
+        self, conversation: Conversation, variables: dict[str, str], *, was_seen: bool
+    ) -> dict[str, str]:
+        """The one that held a conversation, given the variables that its hook saw, or a guess."""
+        if self.backend:
+            variables = self._module("endpoints").held(variables, conversation, was_seen)
+        return variables
 
     def reader(self) -> Reader:
         """A new reader of its transcripts."""

@@ -8,6 +8,7 @@ from pydantic import BaseModel, ValidationError
 from lingxi_hooks.errors import LingxiError
 from lingxi_hooks.hosts.conversation import clip
 from lingxi_hooks.learn import acts, moments, prompts
+from lingxi_hooks.learn.finding import Case
 from lingxi_hooks.learn.habits import HABIT_CONVERSATIONS, Dossier
 from lingxi_hooks.llm import model
 from lingxi_hooks.llm.protocol import ModelError
@@ -78,12 +79,18 @@ class Adjudication(BaseModel):
     verdicts: list[Verdict]
 
 
-def adjudicate(asker: model.Model, dossiers: list[Dossier]) -> list[str]:
+def adjudicate(
+    asker: model.Model, dossiers: list[Dossier], *, any_provider: bool = False
+) -> list[str]:
     """Give each case that passes its payload. Returns, per case, why it has none.
 
     A case that the model passed over, or wrote up badly, is not judged, and can be tried again.
+    With `any_provider`, the model may see the words of conversations that another one held.
     """
-    shown = [{"candidate": n, **_shown(dossier)} for n, dossier in enumerate(dossiers, 1)]
+    shown = [
+        {"candidate": n, **_shown(dossier, dossier.sightings_for(any_provider=any_provider))}
+        for n, dossier in enumerate(dossiers, 1)
+    ]
     system = prompts.load("adjudicate", "moments", "examples")
     question = model.request("adjudicate", system, {"candidates": shown}, Adjudication)
     verdicts = {one.candidate: one for one in asker.ask(question, Adjudication).verdicts}
@@ -93,7 +100,7 @@ def adjudicate(asker: model.Model, dossiers: list[Dossier]) -> list[str]:
     return reasons
 
 
-def _shown(dossier: Dossier) -> dict[str, object]:
+def _shown(dossier: Dossier, sightings: list[Sighting]) -> dict[str, object]:
     case, candidate = dossier.case, dossier.case.candidate
     shown: dict[str, object] = {"choice": case.line}
     if candidate:
@@ -102,23 +109,23 @@ def _shown(dossier: Dossier) -> dict[str, object]:
     shown |= {
         "asks_to_remember": case.asks_to_remember,
         "conversations": len(dossier.conversations) if dossier.is_habit else 0,
-        "evidence": _evidence(dossier),
-        "said": [_context(sighting, bool(candidate)) for sighting in _telling(dossier)],
+        "evidence": _evidence(case, sightings),
+        "said": [_context(sighting, bool(candidate)) for sighting in _telling(case, sightings)],
         "notes": [_stored(note, case.said_at) for note in notes if note.active],
     }
     return _filled(shown)
 
 
-def _evidence(dossier: Dossier) -> list[str]:
+def _evidence(case: Case, sightings: list[Sighting]) -> list[str]:
     """A candidate's own words come first."""
-    stated = dossier.case.candidate.evidence if dossier.case.candidate else []
-    return union(stated, *(sighting.quotes for sighting in dossier.sightings))[:_MOST_QUOTES]
+    stated = case.candidate.evidence if case.candidate else []
+    return union(stated, *(sighting.quotes for sighting in sightings))[:_MOST_QUOTES]
 
 
-def _telling(dossier: Dossier) -> list[Sighting]:
+def _telling(case: Case, sightings: list[Sighting]) -> list[Sighting]:
     """The candidate, and then the latest corrections."""
-    stated = dossier.case.candidate.evidence if dossier.case.candidate else None
-    sightings = [sighting for sighting in dossier.sightings if sighting.human]
+    stated = case.candidate.evidence if case.candidate else None
+    sightings = [sighting for sighting in sightings if sighting.human]
     sightings.sort(key=lambda sighting: (sighting.quotes == stated, sighting.is_correction))
     return sightings[-_MOST_IN_CONTEXT:]
 
@@ -186,7 +193,7 @@ def _payload(dossier: Dossier, verdict: Verdict) -> Payload:
         **finding.model_dump(include={"scene", "choice", "rationale", "alternatives"}),
         **draft.model_dump(exclude={"personal"}),
         **verdict.model_dump(include={"value_scores", "durability_reason"}),
-        "evidence": _evidence(dossier),
+        "evidence": _evidence(case, dossier.sightings),
         "confidence": _confidence(dossier),
         "source": _source(dossier),
         "scope": "personal" if draft.personal else None,

@@ -10,7 +10,7 @@ from typing import Any
 from pydantic import ValidationError
 
 from lingxi_hooks.errors import DamagedError
-from lingxi_hooks.hosts.conversation import Turn
+from lingxi_hooks.hosts.conversation import Conversation, Turn
 from lingxi_hooks.learn import adjudicate, extract, group, repeats
 from lingxi_hooks.learn.admission import submit
 from lingxi_hooks.learn.extract import Extraction, Witness
@@ -18,6 +18,7 @@ from lingxi_hooks.learn.finding import Case, Finding
 from lingxi_hooks.learn.habits import Dossier
 from lingxi_hooks.learn.proposal import Outcome, Proposal
 from lingxi_hooks.llm.model import Model
+from lingxi_hooks.llm.providers import Providers
 from lingxi_hooks.memory import lifecycle
 from lingxi_hooks.memory.note import Note
 from lingxi_hooks.memory.payload import Payload
@@ -30,10 +31,11 @@ from lingxi_hooks.state.sightings import Lessons
 
 
 class Job:
-    def __init__(self, store: Store, conversation: str) -> None:
+    def __init__(self, store: Store, conversation: Conversation, providers: Providers) -> None:
         self.store = store
-        self.conversation = conversation
-        self._key = digest(conversation)
+        self.conversation = conversation.id
+        self._provider, self._is_backend_chosen = providers.of(conversation), providers.is_chosen
+        self._key = digest(conversation.id)
         checkpoint = Checkpoint.read(store.place, self._key)
         self.read_turns, self._retracted = checkpoint.read_turns, checkpoint.retracted
         try:
@@ -135,10 +137,14 @@ class Job:
     def _dossiers(self, known: Lessons) -> list[Dossier]:
         self.store.refresh()
         self._cases.sort(key=lambda case: case.said_at)
-        return [Dossier.of(case, self.conversation, self.store, known) for case in self._cases]
+        return [
+            Dossier.of(case, self.conversation, self._provider, self.store, known)
+            for case in self._cases
+        ]
 
     def _adjudicate(self, asker: Model, batch: list[Dossier]) -> None:
-        for dossier, reason in zip(batch, adjudicate.adjudicate(asker, batch), strict=True):
+        reasons = adjudicate.adjudicate(asker, batch, any_provider=self._is_backend_chosen)
+        for dossier, reason in zip(batch, reasons, strict=True):
             if dossier.case.is_judged and reason:
                 self._log("skipped", dossier.case.line, reason)
         self._save()

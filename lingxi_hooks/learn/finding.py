@@ -39,9 +39,10 @@ class Finding(BaseModel):
     def is_inferred(self) -> bool:
         return self.confidence <= INFERRED_THRICE and not self.asks_to_remember
 
-    def sighting(self, conversation: str) -> Sighting:
+    def sighting(self, conversation: str, provider: str) -> Sighting:
         return Sighting(
             conversation=conversation,
+            provider=provider,
             at=self.said_at,
             quotes=self.evidence,
             is_correction=self.is_correction,

@@ -21,19 +21,27 @@ class Dossier:
     conversation: str
     lessons: dict[str, Lesson]
     notes: list[Note]
+    provider: str = ""
+    """Who held the conversation."""
 
     @classmethod
-    def of(cls, case: Case, conversation: str, store: Store, known: Lessons) -> "Dossier":
+    def of(
+        cls, case: Case, conversation: str, provider: str, store: Store, known: Lessons
+    ) -> "Dossier":
         """With the lessons and notes as they are now: another job may have changed them."""
         lessons = {key: known.lessons[key] for key in case.lessons if key in known.lessons}
         notes = [store.notes[name] for name in case.notes if name in store.notes]
-        return cls(case, conversation, lessons, notes)
+        return cls(case, conversation, lessons, notes, provider)
 
     @property
     def sightings(self) -> list[Sighting]:
         """Those that no note holds yet."""
-        new = [finding.sighting(self.conversation) for finding in self.case.findings]
+        new = [found.sighting(self.conversation, self.provider) for found in self.case.findings]
         return in_order(*(lesson.sightings for lesson in self.lessons.values()), new)
+
+    def sightings_for(self, *, any_provider: bool) -> list[Sighting]:
+        """Those that the model may be shown."""
+        return [one for one in self.sightings if any_provider or one.provider == self.provider]
 
     @property
     def holder(self) -> Note | None:

@@ -1,5 +1,6 @@
 """Reading a repository's past conversations at once, after the user has agreed to the cost."""
 
+from collections import Counter
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass, field
@@ -28,6 +29,8 @@ class Estimate:
     fewest_calls: int = 0
     tokens: int = 0
     """Those that extraction reads."""
+    left_out: list[str] = field(default_factory=list)
+    """Why the backend may not read some."""
 
     @property
     def most_calls(self) -> int:
@@ -40,10 +43,14 @@ class Estimate:
         for path in paths:
             with suppress(OSError, LingxiError):  # it has gone, or cannot be read
                 for requests in run.requests([path]):
+                    if path in run.withheld:
+                        continue
                     characters = sum(len(one.system) + len(one.text) for one in requests)
                     estimate.paths.append(path)
                     estimate.fewest_calls += len(requests)
                     estimate.tokens += characters // _CHARACTERS_PER_TOKEN
+        for reason, number in Counter(run.withheld.values()).items():
+            estimate.left_out.append(f"for {number} of them, {reason}.")
         return estimate
 
 
@@ -75,7 +82,8 @@ def offer(store: Store) -> Offer:
     hosts = {path: transcripts.host_of(path) for path in run.due(backfill=True)}
     obstacles = {host: why_no_backend(run.config, host) for host in sorted(set(hosts.values()))}
     paths = [path for path, host in hosts.items() if not obstacles[host]]
-    return Offer(Estimate.of(store, paths), list(dict.fromkeys(filter(None, obstacles.values()))))
+    estimate = Estimate.of(store, paths)
+    return Offer(estimate, [*dict.fromkeys(filter(None, obstacles.values())), *estimate.left_out])
 
 
 def daily_cap(config: Config) -> int | None:

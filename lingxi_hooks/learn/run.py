@@ -14,6 +14,7 @@ from lingxi_hooks.learn.proposal import Outcome
 from lingxi_hooks.llm.budget import Budget
 from lingxi_hooks.llm.model import Model, backend_for
 from lingxi_hooks.llm.protocol import ModelError, Request
+from lingxi_hooks.llm.providers import Providers
 from lingxi_hooks.memory.store import Store
 from lingxi_hooks.state.activity import Activity
 from lingxi_hooks.state.logs import Distilled
@@ -45,6 +46,9 @@ class Run:
         caps = self.config.max_calls_per_run, self.config.max_calls_per_day
         self.budget = Budget(self.place, "capture", *caps, insist=insist)
         self.report = Report()
+        self.withheld: dict[Path, str] = {}
+        """The conversations that the backend may not read, each with why."""
+        self._providers = Providers(self.place, self.config)
         self._insists = insist
         """The user has named the transcripts."""
         self._seen = self.progress.seen_turns()
@@ -106,7 +110,8 @@ class Run:
                 self.report.remarks.append(f"Skipped {path.name}: {reason}.")
             elif turns := self._unread(conversation):
                 self._seen.update(turn.id for turn in turns)
-                job = Job(self.store, conversation.id)
+                self._withholds(path, conversation)
+                job = Job(self.store, conversation, self._providers)
                 earlier = list(job.earlier().values())
                 yield [extract.request(part, earlier) for part in job.unsent(turns)]
 
@@ -135,11 +140,14 @@ class Run:
             self._skip(entry, state, f"no dialogue of {titles} was recognised in it")
 
     def _run_job(self, conversation: Conversation, entry: Entry) -> None:
-        job, turns = Job(self.store, conversation.id), self._unread(conversation)
+        job, turns = Job(self.store, conversation, self._providers), self._unread(conversation)
         if turns or job.read_turns:
+            if self._withholds(path := Path(entry.path), conversation):
+                entry.state, entry.why = "waiting", self.withheld[path]
+                return
             asker = self._model(conversation.host)
             goes_on = not self._insists and schedule.goes_on(
-                self.place, self.config, conversation.id, Path(entry.path)
+                self.place, self.config, conversation.id, path
             )
             try:
                 self.report.outcomes += job.run(asker, turns, self.config.autonomy, goes_on=goes_on)
@@ -158,6 +166,12 @@ class Run:
             self.progress.save(self.place)
             if not job.is_open:
                 job.close()
+
+    def _withholds(self, path: Path, conversation: Conversation) -> bool:
+        if reason := self._providers.reason_to_wait(conversation):
+            self.withheld[path] = reason
+            self.report.remarks.append(f"A conversation waits: {reason}.")
+        return bool(reason)
 
     def _model(self, host: str) -> Model:
         return Model(backend_for(self.config, host), self.budget)

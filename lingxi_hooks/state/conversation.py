@@ -12,6 +12,7 @@ _ECHO_SECONDS = 15
 _MOST_HELD_CALLS = 50
 _MOST_TIMES = 2
 _MOST_CLAIMS = 10
+_MOST_ENDPOINTS = 10
 
 
 class Submission(Stored):
@@ -33,6 +34,10 @@ class ConversationRecord(HookFile):
     """lingxi was paused during it."""
     events: dict[str, tuple[str, float]] = {}
     """The last events: which registration answered each, and when."""
+
+    host: str = ""
+    endpoints: list[dict[str, str]] = []
+    """The variables by which its host chose a provider, at each start where they differed."""
 
     unread_turns: int = 0
     """Since it last asked to be read."""
@@ -126,6 +131,11 @@ class ConversationRecord(HookFile):
         self.held_calls = []
         recent = self.made_edits.items()
         self.made_edits = {name: turn for name, turn in recent if self.turn - turn <= 1}
+
+    def add_endpoint(self, host: str, variables: dict[str, str]) -> None:
+        self.host = host
+        if variables not in self.endpoints:
+            self.endpoints = [*self.endpoints, variables][-_MOST_ENDPOINTS:]
 
     def ask_to_be_read(self) -> None:
         self.asked_at, self.asks_after_the_turn, self.unread_turns = time.time(), False, 0

@@ -10,6 +10,8 @@ class Sighting(Stored):
     """One time that the user asked for something, or mended it."""
 
     conversation: str = ""
+    provider: str = ""
+    """Who held that conversation."""
     at: float = 0
     quotes: list[str] = []
     """None if they only pasted a failure."""

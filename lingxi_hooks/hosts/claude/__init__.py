@@ -7,6 +7,17 @@ import os
 from lingxi_hooks.hosts.protocol import Event, Host
 from lingxi_hooks.place import Place
 
+_CLOUDS = (
+    "BEDROCK",
+    "VERTEX",
+    "FOUNDRY",
+    "MANTLE",
+    "GATEWAY",
+    "ANTHROPIC_AWS",
+    "ANTHROPIC_GOOGLE_CLOUD",
+)
+_SERVICES = ("", "BEDROCK_", "BEDROCK_MANTLE_", "VERTEX_", "FOUNDRY_", "AWS_", "GOOGLE_CLOUD_")
+
 
 def home() -> str:
     return os.environ.get("CLAUDE_CONFIG_DIR") or os.path.expanduser("~/.claude")
@@ -38,6 +49,12 @@ class Claude(Host):
     agent_variables = ("CLAUDECODE", "CLAUDE_CODE_SESSION_ID")
     session_variables = r"CLAUDE_(PID|ENV_FILE|PROJECT_DIR|CODE_(SESSION|MESSAGING|ENTRYPOINT).*)"
     backend = "claude"
+    endpoint_variables = (
+        *(f"CLAUDE_CODE_USE_{cloud}" for cloud in _CLOUDS),
+        *(f"ANTHROPIC_{service}BASE_URL" for service in _SERVICES),
+        "ANTHROPIC_FOUNDRY_RESOURCE",
+        "ANTHROPIC_UNIX_SOCKET",
+    )
 
     instruction_files = ("CLAUDE.md", "CLAUDE.local.md", ".claude/CLAUDE.md")
     private_instruction_files = ("CLAUDE.local.md",)

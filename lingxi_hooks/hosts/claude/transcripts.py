@@ -84,7 +84,9 @@ class ClaudeReader(Reader):
         self._taken_in.clear()
 
     def _assistant(self, record: Record) -> None:
-        content = record["message"]["content"]
+        content, model = record["message"]["content"], record["message"].get("model")
+        if model and model != "<synthetic>":  # which marks the client's own messages
+            self.conversation.model = self.conversation.model or str(model)
         self.conversation.assistant_said("\n".join(texts(content)))
         for block in content if isinstance(content, list) else ():
             if block.get("type") == "tool_use":

@@ -71,6 +71,7 @@ class Codex(Host):
 
     agent_variables = ("CODEX_THREAD_ID",)
     backend = "codex"
+    endpoint_variables = ("OPENAI_BASE_URL", "CODEX_OSS_BASE_URL", "CODEX_OSS_PORT")
 
     instruction_files = ("AGENTS.md",)
 

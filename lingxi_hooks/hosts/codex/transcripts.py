@@ -53,6 +53,7 @@ class CodexReader(Reader):
         if conversation.id:
             return
         conversation.id, conversation.cwd = str(meta.get("id", "")), str(meta.get("cwd", ""))
+        conversation.provider = str(meta.get("model_provider") or "")
         source = str(meta.get("source"))
         conversation.subagent = meta.get("thread_source") == "subagent" or "subagent" in source
         self._scripted = source == "exec" or meta.get("originator") == "codex_exec"
