@@ -6,12 +6,13 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal
 
-import tomlkit
 from pydantic import BaseModel, Field, ValidationError
 
 from lingxi_hooks import hosts
+from lingxi_hooks.edits import Edit
 from lingxi_hooks.errors import LingxiError
-from lingxi_hooks.files import read_text, write_text
+from lingxi_hooks.files import read_text
+from lingxi_hooks.formats import change_data
 from lingxi_hooks.place import Place
 
 if TYPE_CHECKING:  # a type checker cannot follow choices that come from the registry
@@ -103,13 +104,18 @@ def load(place: Place, *, environment: bool = True) -> Config:
     return config
 
 
-def set_user_key(place: Place, key: str, value: bool | str) -> None:
-    path = user_file(place)
-    _read(path)
-    document = tomlkit.parse(read_text(path) if path.exists() else "")
-    document[key] = value
+def user_key_edit(place: Place, key: str, value: bool | str) -> Edit:
+    _read(user_file(place))
+    edit = Edit.of(user_file(place))
+    change_data(edit, ".toml", lambda values: values.update({key: value}))
+    return edit
+
+
+def set_user_key(place: Place, key: str, value: bool | str) -> str:
+    """Returns the sentence on how to undo it, or "" if the key had that value."""
+    edit = user_key_edit(place, key, value)
     os.makedirs(place.home, 0o700, exist_ok=True)
-    write_text(path.resolve(), document.as_string())
+    return edit.save(place)
 
 
 def _read(path: Path) -> dict[str, Any]:

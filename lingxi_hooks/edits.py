@@ -65,6 +65,10 @@ class Edit:
                 f"Nothing was changed: the edit of {self.path} would have altered more than was "
                 "meant. Make the change by hand, or write that part of the file more plainly."
             )
+        self.replace(text)
+
+    def replace(self, text: str) -> None:
+        """Take a new text for a file that is generated whole, so that nothing in it is to stay."""
         self.text = text
         self.exists = True
 

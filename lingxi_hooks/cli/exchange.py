@@ -8,9 +8,9 @@ from typing import Annotated, Literal
 import typer
 
 from lingxi_hooks.cli.output import AsJson, Yes, confirm, count, dump, say, warn
+from lingxi_hooks.edits import Edit
 from lingxi_hooks.exchange import exporting, importing, sources
 from lingxi_hooks.exchange.sources import Found
-from lingxi_hooks.files import read_text, write_text
 from lingxi_hooks.hosts import rulefiles
 from lingxi_hooks.memory.payload import Scope
 from lingxi_hooks.memory.states import State
@@ -20,6 +20,8 @@ from lingxi_hooks.secrets import scrub
 from lingxi_hooks.state.opening import open_place
 
 app = typer.Typer()
+
+_EXPORT_BYTES = 200_000_000
 
 
 def shown(entry: Found, scope: str | None = None) -> str:
@@ -125,19 +127,27 @@ def export(
     active = [note for note in notes if note.active]
     if form == "taste":
         folder = output or Path(store.place.in_tree(".commandcode", "taste"))
-        written = exporting.write_taste(store, folder, active, force)
-        say(f"Wrote {count(written, 'file')} in {folder}.")
-        return
-    if form.startswith("agents"):
-        output = output or Path(store.place.in_tree("AGENTS.md"))
+        edits = exporting.taste_edits(store, folder, active, force)
+    elif form.startswith("agents"):
         # A note may be a duplicate only of a private one, which the team does not have.
         in_force = {(n.rule_digest, *n.paths): n for n in active if n.state.guards}
-        existing = read_text(output) if output.exists() else ""
-        text = exporting.agents_md(list(in_force.values()), existing)
+        edits = [Edit.of(output or store.place.in_tree("AGENTS.md"))]
+        exporting.set_section(edits[0], exporting.agents_md(list(in_force.values())))
     else:
         text = exporting.jsonl(notes) if form == "jsonl" else exporting.grouped_json(active)
-    if output:
-        write_text(output.resolve(), text)
-        say(f"Wrote {output}.")
-    else:
-        sys.stdout.write(text)
+        if not output:
+            sys.stdout.write(text)
+            return
+        edits = [Edit.of(output, _EXPORT_BYTES)]
+        edits[0].replace(text)
+    _save_export(store, edits)
+
+
+def _save_export(store: Store, edits: list[Edit]) -> None:
+    for edit in edits:
+        edit.check()
+    for edit in edits:
+        if undo := edit.save(store.place):
+            say(f"{'Wrote' if edit.exists else 'Deleted'} {edit.path}. {undo}")
+        else:
+            say(f"{edit.path} is up to date.")

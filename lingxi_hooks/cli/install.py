@@ -2,6 +2,8 @@
 
 import os
 import sys
+from contextlib import suppress
+from itertools import combinations
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Literal
 
@@ -9,9 +11,11 @@ import typer
 
 from lingxi_hooks import config, hosts
 from lingxi_hooks.cli.output import confirm, say
+from lingxi_hooks.edits import backup_folder
 from lingxi_hooks.errors import LingxiError
 from lingxi_hooks.git import git
 from lingxi_hooks.hosts.launcher import write_launchers
+from lingxi_hooks.hosts.plan import Plan, same_file
 from lingxi_hooks.hosts.registration import Registration
 from lingxi_hooks.learn import agents
 from lingxi_hooks.llm.clients import client_type
@@ -20,6 +24,7 @@ from lingxi_hooks.memory.store import Store
 from lingxi_hooks.memory.writer import prepare_tree
 from lingxi_hooks.place import Place
 from lingxi_hooks.state.opening import open_place
+from lingxi_hooks.state.receipt import Receipt
 
 if TYPE_CHECKING:  # a type checker cannot follow choices that come from the registry
     HostName = str
@@ -49,13 +54,21 @@ def install(
         raise LingxiError(
             "This is your home folder. Run it in a repository, or use `lingxi install --user`."
         )
-    registrations = _planned(place, host, user, wanted=True)
+    registrations = _chosen(place, host, user)
+    _refuse_shared_hooks(registrations)
+    plan = Plan(place, Receipt.recover(place).found, wanted=True)
+    for registration in registrations:
+        registration.plan(plan)
+    plan.check()
+    if second_look is not None:
+        config.user_key_edit(place, "second_look", second_look).check()
     if not user:
         _prepare_repository(place)
     write_launchers(place.home)
+    _save(plan)
     for registration in registrations:
-        registration.save()
         say(f"Registered with {registration.host}: {registration.hooks_file}")
+    say(f"`lingxi uninstall{_flags(host, user)}` takes it back.")
     for registration in registrations:
         if registration.notice:
             say(registration.notice)
@@ -90,8 +103,8 @@ def _offer_second_look(place: Place, settings: config.Config, answer: bool | Non
             return
         answer = confirm("Switch it on?", False)
     if answer is not None:
-        config.set_user_key(place, "second_look", answer)
-        say(f"The second look is {'on' if answer else 'off'}.")
+        undo = config.set_user_key(place, "second_look", answer)
+        say(f"The second look is {'on' if answer else 'off'}. {undo}".rstrip())
 
 
 def _second_look_cost() -> str:
@@ -107,12 +120,23 @@ def _second_look_cost() -> str:
 def uninstall(host: OnlyHost = None, user: User = False) -> None:
     """Remove what `install` registered. The notes stay."""
     place = open_place()
-    for registration in _planned(place, host, user, wanted=False):
-        registration.save()
-        if registration.changes:
-            say(f"Removed from {registration.host}.")
-        else:
-            say(f"Not registered with {registration.host}.")
+    plan = Plan(place, Receipt.recover(place).found, wanted=False)
+    outcomes = []
+    for registration in _chosen(place, host, user):
+        earlier = set(plan.names)
+        registration.plan(plan)
+        removed = any(plan.names[name].changed for name in plan.names.keys() - earlier)
+        verb = "Removed from" if removed else "Not registered with"
+        outcomes.append(f"{verb} {registration.host}.")
+    if host:
+        plan.spare(_of_other_hosts(place, host, user))
+    _save(plan)
+    say(*outcomes)
+    if plan.edits:
+        say(
+            f"`lingxi install{_flags(host, user)}` brings it back. "
+            f"The files as they were are in {backup_folder(place)}."
+        )
     if not user and not host:
         link = Path(place.in_tree(".lingxi"), "state")
         if link.is_symlink():
@@ -120,12 +144,47 @@ def uninstall(host: OnlyHost = None, user: User = False) -> None:
     say("Your notes are kept.")
 
 
-def _planned(place: Place, host: str | None, user: bool, *, wanted: bool) -> list[Registration]:
+def _chosen(place: Place, host: str | None, user: bool) -> list[Registration]:
     chosen = [hosts.load(host)] if host else hosts.every()
-    registrations = [each.registration(place, user=user) for each in chosen]
-    for registration in registrations:
-        registration.plan(wanted=wanted)
-    return registrations
+    return [each.registration(place, user=user) for each in chosen]
+
+
+def _flags(host: str | None, user: bool) -> str:
+    return (f" --host {host}" if host else "") + (" --user" if user else "")
+
+
+def _refuse_shared_hooks(registrations: list[Registration]) -> None:
+    for one, other in combinations(registrations, 2):
+        if same_file(one.hooks_file, other.hooks_file):
+            raise LingxiError(
+                f"Nothing was changed: {one.hooks_file} and {other.hooks_file} are one file, and "
+                "each host needs hooks of its own. Replace the link with a copy."
+            )
+
+
+def _of_other_hosts(place: Place, host: str, user: bool) -> Plan:
+    """The files that they still need: a link can give two hosts one folder of skills."""
+    plan = Plan(place, {}, wanted=False)
+    for registration in _chosen(place, None, user):
+        if registration.host != host and registration.is_installed():
+            with suppress(LingxiError):  # its broken files are no reason to keep this host's
+                registration.plan_skills(plan)
+    return plan
+
+
+def _save(plan: Plan) -> None:
+    plan.check()
+    receipt = Receipt.recover(plan.place)
+    if plan.wanted:
+        receipt.replace(found=plan.found).save(plan.place)
+    for edit, undo in plan.save().items():
+        if not edit.exists:
+            say(f"Deleted {edit.path}")
+        elif edit.existed:
+            say(f"Changed {edit.path}. {undo}")
+    if not plan.wanted and plan.found != receipt.found:
+        receipt.replace(found=plan.found).save(plan.place)
+    say(*plan.remarks)
 
 
 def _prepare_repository(place: Place) -> None:

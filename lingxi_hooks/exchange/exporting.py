@@ -1,15 +1,17 @@
 """The memory in other tools' forms."""
 
 import json
+import os
 from collections import defaultdict
 from pathlib import Path
 
+from lingxi_hooks.edits import Edit
 from lingxi_hooks.errors import LingxiError
 from lingxi_hooks.exchange import importing, sources
 from lingxi_hooks.exchange.sources import SECTION_END, SECTION_START
-from lingxi_hooks.files import read_text, remove, write_text
+from lingxi_hooks.files import read_text
 from lingxi_hooks.memory import notefile
-from lingxi_hooks.memory.markdown import escape
+from lingxi_hooks.memory.markdown import BLOCKS, escape
 from lingxi_hooks.memory.note import Note
 from lingxi_hooks.memory.store import Store
 from lingxi_hooks.text import slug
@@ -48,8 +50,8 @@ def grouped_json(notes: list[Note]) -> str:
     return json.dumps(groups, ensure_ascii=False, indent=2) + "\n"
 
 
-def agents_md(notes: list[Note], existing: str) -> str:
-    """`existing` with our section added or replaced."""
+def agents_md(notes: list[Note]) -> str:
+    """Our section, with its marks."""
     lines = ["## Rules", "", "Written by `lingxi export`; change the notes, not this section."]
     for category, members in by_category(notes).items():
         lines += ["", f"### {category}", ""]
@@ -58,16 +60,49 @@ def agents_md(notes: list[Note], existing: str) -> str:
             if note.paths:
                 lines.append("  - Applies to: " + ", ".join(f"`{glob}`" for glob in note.paths))
     body = "\n".join(lines).replace("<!--", "&lt;!--")
-    section = f"{SECTION_START}\n{body}\n{SECTION_END}"
-    before, started, rest = existing.partition(SECTION_START)
-    _, ended, after = rest.partition(SECTION_END)
-    if started and not ended:
+    return f"{SECTION_START}\n{body}\n{SECTION_END}"
+
+
+def set_section(edit: Edit, section: str) -> None:
+    """Add our section to a Markdown file, or replace the one that it has."""
+    marks = _marks(edit.text)
+    if not marks:
+        before, after = edit.text, "\n"
+        while before and not before.endswith("\n\n"):
+            before += "\n"
+    elif parts := _split(edit.text):
+        before, _, after = parts
+    else:
         raise LingxiError(
-            f"The file has `{SECTION_START}` but no `{SECTION_END}`. Restore it, or remove both."
+            f"Nothing was changed: {edit.path} should have one line `{SECTION_START}` and then "
+            f"one line `{SECTION_END}`. Restore them, or remove all such lines."
         )
-    if started:
-        return before + section + after
-    return f"{existing.rstrip()}\n\n{section}\n".lstrip()
+    intent = (before, section, after)
+    edit.change("".join(intent), verify=lambda text: _split(text) == intent)
+
+
+def _marks(text: str) -> list[tuple[str, int]]:
+    """Each with its line. One in a sentence, a quotation or a code block is only mentioned."""
+    return [
+        (token.content.strip(), token.map[0])
+        for token in BLOCKS.parse(text)
+        if token.type == "html_block"
+        and token.level == 0
+        and token.map
+        and token.content.strip() in (SECTION_START, SECTION_END)
+    ]
+
+
+def _split(text: str) -> tuple[str, str, str] | None:
+    """The text before our section, the section, and the rest; None unless there is just one."""
+    marks = _marks(text)
+    if [mark for mark, _ in marks] != [SECTION_START, SECTION_END]:
+        return None
+    (_, first), (_, last) = marks
+    lines = text.split("\n")
+    before = "".join(f"{line}\n" for line in lines[:first])
+    after = "".join(f"\n{line}" for line in lines[last + 1 :])
+    return before, "\n".join(lines[first : last + 1]), after
 
 
 def taste(notes: list[Note]) -> dict[str, str]:
@@ -85,7 +120,8 @@ def taste(notes: list[Note]) -> dict[str, str]:
     return files
 
 
-def write_taste(store: Store, folder: Path, notes: list[Note], force: bool) -> int:
+def taste_edits(store: Store, folder: Path, notes: list[Note], force: bool) -> list[Edit]:
+    """One for each file of the export, and for each taste file that it no longer has."""
     main_file = folder / "taste.md"
     old = sources.files_at(store.place, main_file) if main_file.exists() else []
     if not force and (foreign := importing.new_ones(store, sources.read(store.place, old).found)):
@@ -93,14 +129,18 @@ def write_taste(store: Store, folder: Path, notes: list[Note], force: bool) -> i
             f"{folder} holds rules that would be lost ({len(foreign)}). "
             "Import it first, or add --force."
         )
-    files = {folder / name: text for name, text in taste(notes).items()}
-    for path in files:
-        if not path.resolve().is_relative_to(folder.resolve()):
+    edits: dict[Path, Edit] = {}
+    for name, text in taste(notes).items():
+        path = folder / name
+        real = Path(os.path.realpath(path))
+        if not real.is_relative_to(folder.resolve()) or real in edits:
             raise LingxiError(
-                f"{path} leads out of {folder}. Replace the link with the real thing."
+                f"{path} leads out of {folder}, or to another of its files. "
+                "Replace the link with the real thing."
             )
-    for path, text in files.items():
-        write_text(path, text)
-    for path in set(old) - set(files):
-        remove(path)
-    return len(files)
+        edits[real] = Edit.of(path)
+        edits[real].replace(text)
+    for real in {path.resolve() for path in old} - edits.keys():
+        edits[real] = Edit.of(real)
+        edits[real].delete()
+    return list(edits.values())

@@ -8,10 +8,11 @@ from fnmatch import fnmatchcase
 from pathlib import Path
 
 from lingxi_hooks.errors import LingxiError
-from lingxi_hooks.files import read_text, write_text
+from lingxi_hooks.files import read_text
 from lingxi_hooks.hosts import skills
 from lingxi_hooks.hosts.launcher import hook_command
-from lingxi_hooks.hosts.settings import Settings, edited
+from lingxi_hooks.hosts.plan import Plan
+from lingxi_hooks.hosts.settings import Table
 from lingxi_hooks.place import Place
 
 _EDITS = ("Edit", "MultiEdit", "Write", "NotebookEdit", "apply_patch")
@@ -42,7 +43,7 @@ _EVENTS = {
 }
 
 
-def hooks(command: Callable[..., str], *, named: bool = True) -> dict[str, list[Settings]]:
+def hooks(command: Callable[..., str], *, named: bool = True) -> dict[str, list[Table]]:
     """Our hook groups per event."""
     groups = {}
     for event, (name, matcher) in _EVENTS.items():
@@ -54,13 +55,13 @@ def hooks(command: Callable[..., str], *, named: bool = True) -> dict[str, list[
         if not named:
             for handler in handlers:
                 del handler["statusMessage"]
-        group: Settings = {"matcher": matcher} if matcher else {}
+        group: Table = {"matcher": matcher} if matcher else {}
         group["hooks"] = handlers
         groups[event] = [group]
     return groups
 
 
-def _handler(name: str, command: str, timeout: int) -> Settings:
+def _handler(name: str, command: str, timeout: int) -> Table:
     """Codex has no key for a name: its review dialog shows the status message."""
     return {
         "type": "command",
@@ -83,7 +84,7 @@ def sees_tool(glob: str) -> bool:
 
 
 class Registration(ABC):
-    """One host's files, in the repository or the user's home. Nothing is written before `save`."""
+    """One host's files, in the repository or the user's home."""
 
     trust_step: str
     """What the user does so that the host runs the hooks."""
@@ -100,8 +101,6 @@ class Registration(ABC):
         self.host = host
         self.place = place
         self.user = user
-        self.changes: dict[Path, str | None] = {}
-        """New text by file; None removes it."""
 
     @property
     @abstractmethod
@@ -112,25 +111,21 @@ class Registration(ABC):
         """Where a file goes, by its path inside the host's folder of skills."""
 
     @abstractmethod
-    def plan_settings(self, *, wanted: bool) -> None:
-        """Add the hooks and the MCP server, or remove them, by calls of `edit`."""
+    def plan_settings(self, plan: Plan) -> None:
+        """Add the hooks and the MCP server, or remove them."""
 
     def is_installed(self) -> bool:
         with suppress(OSError, LingxiError):
             return "lingxi-hook" in read_text(self.hooks_file)
         return False
 
-    def plan(self, *, wanted: bool) -> None:
-        self.plan_settings(wanted=wanted)
-        for skill in skills.packaged():
-            self._plan_skill(skill, wanted=wanted)
+    def plan(self, plan: Plan) -> None:
+        self.plan_settings(plan)
+        self.plan_skills(plan)
 
-    def save(self) -> None:
-        for path, text in self.changes.items():
-            if text is None:
-                self._remove(path)
-            else:
-                write_text(path.resolve(), text)
+    def plan_skills(self, plan: Plan) -> None:
+        for skill in skills.packaged():
+            self._plan_skill(plan, skill)
 
     def locate(self, in_repository: str, in_home: Path) -> Path:
         return in_home if self.user else Path(self.place.in_tree(in_repository))
@@ -141,35 +136,17 @@ class Registration(ABC):
             return hook_command(self.host, "user", *arguments)
         return hook_command(self.host, *arguments)
 
-    def edit(self, path: Path, change: Callable[[Settings], None]) -> None:
-        """Plan a change of a settings file. One that is left empty goes, unless it is a link."""
-        text = edited(path, change)
-        if text is None:
-            return
-        if text.strip() in ("", "{}") and not path.is_symlink():
-            self.changes[path] = None
-        else:
-            self.changes[path] = text
-
-    def _plan_skill(self, skill: Path, *, wanted: bool) -> None:
-        free = [alias for alias in skills.aliases(skill) if self._is_free(alias)]
-        for alias in free:
-            for name, text in skills.files(skill, alias, self.skill_extras).items():
-                path = self.skill_file(f"{alias}/{name}")
-                if wanted and alias == free[0]:
-                    self.changes[path] = text
+    def _plan_skill(self, plan: Plan, skill: Path) -> None:
+        placed = False
+        for alias in skills.aliases(skill):
+            texts = skills.files(skill, alias, self.skill_extras)
+            paths = {name: self.skill_file(f"{alias}/{name}") for name in texts}
+            taken = any(path.exists() for path in paths.values())
+            if taken and not skills.is_ours(paths["SKILL.md"]):
+                continue
+            for name, path in paths.items():
+                if plan.wanted and not placed:
+                    plan.file(path).replace(texts[name])
                 elif path.exists():
-                    self.changes[path] = None
-
-    def _is_free(self, alias: str) -> bool:
-        """Whether the user has no skill of their own under that name."""
-        path = self.skill_file(f"{alias}/SKILL.md")
-        return not path.exists() or skills.is_ours(path)
-
-    def _remove(self, path: Path) -> None:
-        """Remove a file, and the folders that it leaves empty."""
-        path.unlink(missing_ok=True)
-        for folder in path.parents[:4]:
-            if folder in (Path(self.place.root), Path.home()) or any(folder.iterdir()):
-                break
-            folder.rmdir()
+                    plan.file(path).delete()
+            placed = True

@@ -1,98 +1,121 @@
 """Adding our entries to a host's settings, and taking them out, without disturbing the user's."""
 
-import json
-from collections.abc import Callable
-from pathlib import Path
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import Any
 
-import tomlkit
-from tomlkit.exceptions import TOMLKitError
+from lingxi_hooks.hosts.launcher import BIN
 
-from lingxi_hooks.errors import LingxiError
-from lingxi_hooks.files import read_text
+Table = dict[str, Any]
 
-Settings = dict[str, Any]
-
-_FILE_BYTES = 200_000_000
+_SERVER = "lingxi"
 
 
-def edited(path: Path, change: Callable[[Settings], None]) -> str | None:
-    """The text of a JSON or TOML file after a change, or None if that makes no difference."""
-    text = read_text(path, _FILE_BYTES) if path.exists() else ""
-    try:
-        before = _parse(path, text)
-        after = _parse(path, text)
-        change(after)
-    except (ValueError, TOMLKitError, AttributeError, TypeError) as error:
-        raise LingxiError(
-            f"Nothing was changed: {path} cannot be read ({error}). Correct it first."
-        ) from None
-    if after == before:
-        return None
-    if path.suffix == ".toml":
-        return tomlkit.dumps(after)
-    return json.dumps(after, indent=2, ensure_ascii=False) + "\n"
+class Settings:
+    """The data of one file. Each method adds something if we are `wanted`, and else removes it."""
+
+    def __init__(self, data: Table, found: set[str], *, wanted: bool) -> None:
+        self.data = data
+        self.found = found
+        """What looks like ours, but was the user's before we came. Adding records it here."""
+        self.wanted = wanted
+        self.remarks: list[str] = []
+        """What the user should hear about this file."""
+        self._registered = _holds_our_hook(data.get("hooks"))
+
+    def set_members(self, keys: tuple[str, ...], ours: list[str]) -> None:
+        """Members of a list, in the file of our hooks: without those, none of them is ours."""
+        names = {member: "/".join((*keys, member)) for member in ours}
+        with self._at(self.data, keys, list) as held:
+            if self.wanted and not self._registered:
+                self.found.update(names[member] for member in ours if member in held)
+            if self.wanted:
+                held += [member for member in ours if member not in held]
+            elif self._registered:
+                added = [member for member in ours if names[member] not in self.found]
+                held[:] = [member for member in held if member not in added]
+
+    def set_server(self, key: str, server: Table) -> bool:
+        """Our MCP server. False if its name is taken by another, which stays as it is."""
+        with self._at(self.data, (key,), dict) as servers:
+            entry = servers.get(_SERVER, {})
+            if _SERVER in servers and not _is_our_server(entry):
+                self.remarks.append(f"has its own server `{_SERVER}`, which is left as it is")
+                return False
+            if added := ", ".join(f"`{name}`" for name in entry if name not in server):
+                fate = "stays there" if self.wanted else "went with it"
+                self.remarks.append(f"had {added} inside our server's entry, which {fate}")
+            if self.wanted:
+                servers[_SERVER] = entry | server
+            else:
+                servers.pop(_SERVER, None)
+        return True
+
+    def set_hooks(self, ours: dict[str, list[Table]]) -> None:
+        """Replace our hook groups where they stand, since an approval covers a hook's position."""
+        ours = ours if self.wanted else {}
+        with self._at(self.data, ("hooks",), dict) as events:
+            registered = [event for event in events if _holds_our_hook(events[event])]
+            for event in dict.fromkeys([*ours, *registered]):
+                with self._at(events, (event,), list, "hooks/") as groups:
+                    position = _our_position(groups)
+                    others = _without_ours(groups)
+                    groups[:] = others[:position] + ours.get(event, []) + others[position:]
+
+    @contextmanager
+    def _at(
+        self, table: Table, keys: tuple[str, ...], kind: type, above: str = ""
+    ) -> Iterator[Any]:
+        """The table or list under `keys`. It is made if need be, and dropped if we empty it."""
+        key, name = keys[0], above + keys[0]
+        expected = dict if keys[1:] else kind
+        held = table.get(key, expected())
+        if not isinstance(held, expected):
+            if self.wanted:
+                raise ValueError(f"`{name}` is no {'table' if expected is dict else 'list'}")
+            yield kind()
+            return
+        was_empty = key in table and not held
+        if was_empty and self.wanted:
+            self.found.add(name)
+        if keys[1:]:
+            with self._at(held, keys[1:], kind, f"{name}/") as inner:
+                yield inner
+        else:
+            yield held
+        if held:
+            table[key] = held
+        elif not was_empty and name not in self.found:
+            table.pop(key, None)
 
 
-def put(settings: Settings, key: str, value: Any) -> None:
-    """Set a key, or drop it if nothing is left in it."""
-    if value:
-        settings[key] = value
-    else:
-        settings.pop(key, None)
+def _is_our_server(entry: object) -> bool:
+    return isinstance(entry, dict) and BIN in str(entry.get("args"))
 
 
-def set_members(settings: Settings, key: str, ours: list[str], *, wanted: bool) -> None:
-    """Add our members to a list, or remove them."""
-    held = settings.get(key, [])
-    if wanted:
-        put(settings, key, held + [member for member in ours if member not in held])
-    else:
-        put(settings, key, [member for member in held if member not in ours])
+def _is_our_handler(value: object) -> bool:
+    return isinstance(value, dict) and f'{BIN}/lingxi-hook"' in str(value.get("command"))
 
 
-def set_server(settings: Settings, key: str, server: Settings, *, wanted: bool) -> None:
-    """Add our MCP server, or remove it. Keys that the user has added to it are kept."""
-    if wanted:
-        entry = settings.setdefault(key, {}).setdefault("lingxi", {})
-        entry.update({name: value for name, value in server.items() if entry.get(name) != value})
-    elif "lingxi" in settings.get(key, {}):
-        del settings[key]["lingxi"]
-        if not settings.get(key):
-            settings.pop(key, None)
+def _holds_our_hook(value: object) -> bool:
+    if isinstance(value, dict):
+        return _is_our_handler(value) or any(map(_holds_our_hook, value.values()))
+    return isinstance(value, list) and any(map(_holds_our_hook, value))
 
 
-def set_hooks(settings: Settings, ours: dict[str, list[Settings]]) -> None:
-    """Replace our hook groups where they stand, since an approval covers a hook's position."""
-    events = settings.setdefault("hooks", {})
-    for event in dict.fromkeys([*events, *ours]):
-        groups = events.get(event, [])
-        position = _our_position(groups)
-        others = [rest for rest in map(_without_ours, groups) if rest]
-        put(events, event, others[:position] + ours.get(event, []) + others[position:])
-    put(settings, "hooks", events)
-
-
-def _parse(path: Path, text: str) -> Any:
-    if path.suffix == ".toml":
-        return tomlkit.parse(text)
-    return json.loads(text.strip() or "{}")
-
-
-def _our_position(groups: list[Settings]) -> int:
+def _our_position(groups: list[Any]) -> int:
     for position, group in enumerate(groups):
-        if "lingxi-hook" in json.dumps(group):
+        if _holds_our_hook(group):
             return position
     return len(groups)
 
 
-def _without_ours(group: Settings) -> Settings | None:
-    handlers = group.get("hooks", [])
-    rest = [
-        handler for handler in handlers if "/bin/lingxi-hook" not in str(handler.get("command"))
-    ]
-    if rest == handlers:
-        return group
-    if rest:
-        return group | {"hooks": rest}
-    return None
+def _without_ours(groups: list[Any]) -> list[Any]:
+    others = []
+    for group in groups:
+        handlers = group.get("hooks") if isinstance(group, dict) else None
+        if not isinstance(handlers, list) or not any(map(_is_our_handler, handlers)):
+            others.append(group)
+        elif rest := [handler for handler in handlers if not _is_our_handler(handler)]:
+            others.append(group | {"hooks": rest})
+    return others

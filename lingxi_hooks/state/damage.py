@@ -14,6 +14,7 @@ from lingxi_hooks.state.pauses import PauseSwitch
 from lingxi_hooks.state.progress import Progress
 from lingxi_hooks.state.question import Question
 from lingxi_hooks.state.queue import Checkpoint, RememberRequest
+from lingxi_hooks.state.receipt import Receipt
 from lingxi_hooks.state.removals import Removals
 from lingxi_hooks.state.sightings import Lessons
 from lingxi_hooks.state.spending import Spending
@@ -35,6 +36,7 @@ FILES: tuple[type[StateFile], ...] = (
     Spending,
     Tally,
     Removals,
+    Receipt,
 )
 LOGS = (logs.Change, logs.Distilled, logs.Delivery, logs.Heard, logs.Failure, PauseSwitch)
 

@@ -86,3 +86,52 @@ def test_json_is_grouped_by_category(world):
         "technology": MONEY.rule,
         "general": UTC.rule,
     }
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "\ufeff# Ours\r\n\r\nText.  \r\n",
+        "    indented code\n\n\n\n",
+        "Leave `<!-- lingxi:start -->` alone.\n\nMine.\n\nAnd `<!-- lingxi:end -->` too.",
+        "```\n<!-- lingxi:start -->\nAn example.\n<!-- lingxi:end -->\n```\n",
+    ],
+)
+def test_the_rest_of_agents_md_stays_byte_for_byte(world, text):
+    real = world.file("CLAUDE.md", text)
+    (world.repo / "AGENTS.md").symlink_to(real)
+    for lesson in (MONEY, UTC):
+        world.write(lesson.payload())
+        assert "To undo: cp" in world.cli("export", "--format", "agents-md").out
+
+    saved = real.read_bytes().decode()
+    assert (saved.startswith(text), saved.count(MONEY.rule), saved.count(UTC.rule)) == (True, 1, 1)
+    assert saved.count("\r\n") in (0, saved.count("\n"))
+    assert "up to date" in world.cli("export", "--format", "agents-md").out
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "<!-- lingxi:start -->\nMine.\n",
+        "<!-- lingxi:end -->\nMine.\n<!-- lingxi:start -->\n",
+        "<!-- lingxi:start -->\nMine.\n\n<!-- lingxi:start -->\n<!-- lingxi:end -->\n",
+        "```\nA block that is never closed.\n",
+    ],
+)
+def test_an_agents_md_with_no_clear_place_for_the_section_is_left_alone(world, text):
+    path = world.file("AGENTS.md", text)
+    assert "Nothing was changed" in world.cli("export", "--format", "agents-md", code=1).err
+    assert path.read_text() == text
+
+
+def test_what_an_export_replaces_or_deletes_is_backed_up(world):
+    world.file(".commandcode/taste/taste.md", "- Use pnpm. Confidence: 0.9")
+    gone = world.file(".commandcode/taste/old/taste.md", "- Use yarn. Confidence: 0.9")
+
+    world.cli("export", "--format", "taste", "--force")
+    world.cli("export", "-o", world.file("all.jsonl", "earlier"))
+
+    kept = "".join(path.read_text() for path in world.home.glob(".lingxi/backups/*"))
+    assert all(word in kept for word in ("pnpm", "yarn", "earlier"))
+    assert not gone.exists()

@@ -12,6 +12,7 @@ from lingxi_hooks import config, hosts
 from lingxi_hooks.hosts import rulefiles, skills, transcripts
 from lingxi_hooks.hosts.instructions import Instructions
 from lingxi_hooks.hosts.launcher import hook_script, write_launchers
+from lingxi_hooks.hosts.plan import Plan
 from lingxi_hooks.learn.agents import called_by_agent
 from lingxi_hooks.llm.model import backend_for, who_pays
 from lingxi_hooks.llm.protocol import ModelError
@@ -39,7 +40,7 @@ def events(host, name=""):
 
 def files_under(*folders):
     paths = [path for folder in folders for path in folder.rglob("*")]
-    return {path for path in paths if path.is_file() and ".git" not in path.parts}
+    return {path for path in paths if path.is_file() and not {".git", "backups"} & set(path.parts)}
 
 
 def test_it_describes_itself(world, host):
@@ -135,8 +136,9 @@ def test_its_transcripts_are_found_and_yield_only_what_the_human_said(world, hos
 def test_its_registration_can_be_repeated_and_taken_back(world, host, user):
     def register(wanted):
         registration = host.registration(world.place, user=user)
-        registration.plan(wanted=wanted)
-        registration.save()
+        plan = Plan(world.place, {}, wanted=wanted)
+        registration.plan(plan)
+        plan.save()
         assert registration.is_installed() == wanted
         return {path: path.read_bytes() for path in files_under(world.home, world.repo)}
 
@@ -153,9 +155,10 @@ def test_its_registration_can_be_repeated_and_taken_back(world, host, user):
 
 def test_each_file_that_it_registers_is_either_shared_or_private(world, host):
     registration = host.registration(world.place)
-    registration.plan(wanted=True)
+    plan = Plan(world.place, {}, wanted=True)
+    registration.plan(plan)
 
-    for path in registration.changes:
+    for path in plan.names:
         name = path.relative_to(world.repo).as_posix()
         assert name.startswith(registration.shared_paths) != (name in registration.private_paths)
 

@@ -1,12 +1,12 @@
 """Claude Code's settings."""
 
-from functools import partial
 from pathlib import Path
 
 from lingxi_hooks.hosts.claude import home
 from lingxi_hooks.hosts.launcher import mcp_command
+from lingxi_hooks.hosts.plan import Plan
 from lingxi_hooks.hosts.registration import Registration, hooks
-from lingxi_hooks.hosts.settings import Settings, put, set_hooks, set_members, set_server
+from lingxi_hooks.hosts.settings import Settings
 
 # Unlike settings.json, the local file also counts in subdirectories and worktrees.
 _LOCAL_SETTINGS = ".claude/settings.local.json"
@@ -14,10 +14,8 @@ _LOCAL_SETTINGS = ".claude/settings.local.json"
 # An agent may read, and may write, since a write is checked. It may not approve, edit or forget.
 _COMMANDS = ("write", "recall", "list", "show", "why", "status", "vet")
 _TOOLS = ("write", "record_taste", "recall_taste", "get_coaching_brief", "vet", "inbox")
-_ALLOWED = [
-    *(f"Bash(lingxi {name} *)" for name in _COMMANDS),
-    *(f"mcp__lingxi__{name}" for name in _TOOLS),
-]
+_ALLOWED_COMMANDS = [f"Bash(lingxi {name} *)" for name in _COMMANDS]
+_ALLOWED_TOOLS = [f"mcp__lingxi__{name}" for name in _TOOLS]
 
 
 class ClaudeRegistration(Registration):
@@ -32,20 +30,25 @@ class ClaudeRegistration(Registration):
     def skill_file(self, name: str) -> Path:
         return self.locate(f".claude/skills/{name}", Path(home(), "skills", name))
 
-    def plan_settings(self, *, wanted: bool) -> None:
-        self.edit(self.hooks_file, partial(self._set_hooks_and_permissions, wanted=wanted))
-        self.edit(
-            self.locate(".mcp.json", _user_servers_file()),
-            lambda settings: set_server(settings, "mcpServers", mcp_command(), wanted=wanted),
-        )
+    def plan_settings(self, plan: Plan) -> None:
+        server_is_ours = False
 
-    def _set_hooks_and_permissions(self, settings: Settings, *, wanted: bool) -> None:
-        # It has no dialog that needs the names, and would flash them in its spinner.
-        set_hooks(settings, hooks(self.command, named=False) if wanted else {})
-        permissions = settings.get("permissions", {})
-        set_members(permissions, "allow", _ALLOWED, wanted=wanted)
-        put(settings, "permissions", permissions)
-        set_members(settings, "enabledMcpjsonServers", ["lingxi"], wanted=wanted and not self.user)
+        def set_server(settings: Settings) -> None:
+            nonlocal server_is_ours
+            server_is_ours = settings.set_server("mcpServers", mcp_command())
+
+        def set_hooks_and_permissions(settings: Settings) -> None:
+            # It has no dialog that needs the names, and would flash them in its spinner.
+            settings.set_hooks(hooks(self.command, named=False))
+            settings.set_members(("permissions", "allow"), _ALLOWED_COMMANDS)
+            # Only the user may approve another server that goes by our name.
+            if server_is_ours:
+                settings.set_members(("permissions", "allow"), _ALLOWED_TOOLS)
+                if not self.user:
+                    settings.set_members(("enabledMcpjsonServers",), ["lingxi"])
+
+        plan.settings(self.locate(".mcp.json", _user_servers_file()), set_server)
+        plan.settings(self.hooks_file, set_hooks_and_permissions)
 
 
 def _user_servers_file() -> Path:

@@ -4,8 +4,9 @@ from pathlib import Path
 
 from lingxi_hooks.hosts.codex import home
 from lingxi_hooks.hosts.launcher import mcp_command
+from lingxi_hooks.hosts.plan import Plan
 from lingxi_hooks.hosts.registration import Registration, hooks
-from lingxi_hooks.hosts.settings import Settings, set_hooks, set_server
+from lingxi_hooks.hosts.settings import Table
 
 _SERVER_VARIABLES = (
     "LINGXI_HOME",
@@ -17,7 +18,7 @@ _SERVER_VARIABLES = (
 )
 
 
-def mcp_server() -> Settings:
+def mcp_server() -> Table:
     """Unless told, Codex gives a server next to no environment, and a tool only a minute."""
     return mcp_command() | {"env_vars": list(_SERVER_VARIABLES), "tool_timeout_sec": 330}
 
@@ -38,12 +39,11 @@ class CodexRegistration(Registration):
     def skill_file(self, name: str) -> Path:
         return self.locate(f".agents/skills/{name}", Path.home() / ".agents/skills" / name)
 
-    def plan_settings(self, *, wanted: bool) -> None:
-        ours = hooks(self.command) if wanted else {}
-        self.edit(self.hooks_file, lambda settings: set_hooks(settings, ours))
-        self.edit(
+    def plan_settings(self, plan: Plan) -> None:
+        plan.settings(self.hooks_file, lambda settings: settings.set_hooks(hooks(self.command)))
+        plan.settings(
             self.locate(".codex/config.toml", Path(home(), "config.toml")),
-            lambda settings: set_server(settings, "mcp_servers", mcp_server(), wanted=wanted),
+            lambda settings: settings.set_server("mcp_servers", mcp_server()),
         )
 
 

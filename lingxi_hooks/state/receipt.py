@@ -1,0 +1,18 @@
+"""What `install` found in place, and `uninstall` would otherwise take for ours."""
+
+import os
+
+from lingxi_hooks.place import Place
+from lingxi_hooks.state.stored import StateFile
+
+
+class Receipt(StateFile):
+    NAME = "installed.json"
+
+    found: dict[str, list[str]] = {}
+    """By real path: the empty tables and lists, and the members that we would have added. The
+    empty name stands for an empty file or folder."""
+
+    @classmethod
+    def location(cls, place: Place, key: str = "") -> str:
+        return os.path.join(place.home, cls.NAME)
