@@ -87,7 +87,7 @@ class _Writer:
     def _items(self, entries: list[_Entry], new: list[Any], margin: str) -> list[_Entry]:
         old_prints = [fingerprint(entry.value) for entry in entries]
         matcher = SequenceMatcher(None, old_prints, list(map(fingerprint, new)), autojunk=False)
-        kept = []
+        kept: list[_Entry] = []
         for _, old_start, old_end, new_start, new_end in matcher.get_opcodes():
             olds, values = entries[old_start:old_end], new[new_start:new_end]
             kept += map(self._changed, olds, values)

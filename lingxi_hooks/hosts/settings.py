@@ -68,8 +68,8 @@ class Settings:
     ) -> Iterator[Any]:
         """The table or list under `keys`. It is made if need be, and dropped if we empty it."""
         key, name = keys[0], above + keys[0]
-        expected = dict if keys[1:] else kind
-        held = table.get(key, expected())
+        expected: Any = dict if keys[1:] else kind
+        held: Any = table.get(key, expected())
         if not isinstance(held, expected):
             if self.wanted:
                 raise ValueError(f"`{name}` is no {'table' if expected is dict else 'list'}")

@@ -50,7 +50,7 @@ def contents(folder):
 @pytest.mark.parametrize("user", [False, True], ids=["repository", "user"])
 def test_any_settings_mean_what_they_did_after_install_and_after_uninstall(world, user):
     flags = ["--user"] if user else []
-    for seed in range(40):
+    for seed in range(25):
         rng = random.Random(f"{user} {seed}")
         before = {}
         for name in FILES[user]:

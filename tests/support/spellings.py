@@ -2,7 +2,7 @@
 
 import json
 
-OUR_MEMBERS = ["Bash(lingxi list *)", "mcp__lingxi__write", "lingxi"]
+_OUR_MEMBERS = ["Bash(lingxi list *)", "mcp__lingxi__write", "lingxi"]
 _KEYS = ["model", "sandbox_mode", "a.b", "two words", "größe", "env", "hooks2", "lingxi"]
 _TEXTS = ["x", "", 'a "b" \\', "# no comment", "[mcp_servers.lingxi]", "金额\u2028", "a\nb", "},"]
 
@@ -40,7 +40,7 @@ def settings(rng):
         "mcp_servers": servers(),
         "hooks": {event: groups() for event in _some(rng, ["Stop", "PreToolUse", "Notification"])},
         "permissions": {
-            key: _some(rng, ["Bash(ls)", "Read", *OUR_MEMBERS])
+            key: _some(rng, ["Bash(ls)", "Read", *_OUR_MEMBERS])
             for key in _some(rng, ["allow", "deny"])
         },
         "enabledMcpjsonServers": _some(rng, ["docs", "lingxi"]),
