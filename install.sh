@@ -5,6 +5,9 @@ set -eu
 
 fail() { echo "install.sh: $*" >&2; exit 1; }
 
+# pip would take a project's packages for installed, and Python would run its modules.
+unset PYTHONPATH PYTHONHOME
+
 case "${1:-}" in -*) echo "usage: ./install.sh [REPO]"; exit 0 ;; esac
 source=$(CDPATH='' cd -- "$(dirname -- "$0")" && pwd)
 home=${LINGXI_HOME:-$HOME/.lingxi}
@@ -17,8 +20,9 @@ mkdir -p "$home" && chmod 700 "$home"
 echo "Installing into $home/venv"
 sh "$source/scripts/environment.sh" "$home/venv" "$source${LINGXI_EXTRAS:+[$LINGXI_EXTRAS]}"
 
+"$lingxi" launchers
 mkdir -p "$HOME/.local/bin"
-ln -sf "$lingxi" "$HOME/.local/bin/lingxi"
+ln -sf "$(CDPATH='' cd -- "$home" && pwd)/bin/lingxi" "$HOME/.local/bin/lingxi"
 
 if [ $# -eq 0 ]; then
     repository=$(mktemp -d)

@@ -67,18 +67,19 @@ class TimeLimit:
 
 
 def detach(lock_path: str, module: str, *arguments: str) -> bool:
-    """Start `python -m module` in the background, unless the lock is held.
+    """Run a module in the background, in an isolated Python, unless the lock is held.
 
     The child inherits the lock, so simultaneous callers start one process. It gets a session of
     its own and no stream of ours: a host waits for a hook's pipes to close.
     """
+    from lingxi_hooks import runtime
+
     try:
         with Flock(lock_path, wait=0) as lock:
             os.set_inheritable(lock.fd, True)
             streams = [(os.POSIX_SPAWN_OPEN, fd, os.devnull, os.O_RDWR, 0) for fd in range(3)]
-            # -P keeps the repository, which is not trusted, off the import path.
-            command = [sys.executable, "-P", "-m", module, *arguments]
-            env = os.environ | {_INHERITED_LOCK: str(lock.fd)}
+            command = [*runtime.command(module), *arguments]
+            env = runtime.environment() | {_INHERITED_LOCK: str(lock.fd)}
             os.posix_spawn(sys.executable, command, env, file_actions=streams, setsid=True)
     except BusyError:
         return False

@@ -8,6 +8,7 @@ import time
 from lingxi_hooks import posix
 from lingxi_hooks.config import Config
 from lingxi_hooks.errors import LingxiError
+from lingxi_hooks.hosts.launcher import renew_command_script
 from lingxi_hooks.learn import outages
 from lingxi_hooks.learn.requests import store_requests
 from lingxi_hooks.learn.run import Run
@@ -103,6 +104,7 @@ def main(root: str, host: str) -> None:
     os.chdir("/")  # so that the checkout can be removed or unmounted
     os.nice(10)
     place = Place(root)
+    renew_command_script(place.home)
     try:
         while True:
             woken_at = Activity.recover(place).woken_at

@@ -11,14 +11,15 @@ from lingxi_hooks import config, hosts
 from lingxi_hooks.cli.output import confirm, say
 from lingxi_hooks.errors import LingxiError
 from lingxi_hooks.git import git
-from lingxi_hooks.hosts.launcher import write_launchers
 from lingxi_hooks.hosts.registration import Registration
+from lingxi_hooks.hosts.runtimes import point_launchers
 from lingxi_hooks.learn import agents
 from lingxi_hooks.llm.clients import client_type
 from lingxi_hooks.llm.model import who_pays
 from lingxi_hooks.memory.store import Store
 from lingxi_hooks.memory.writer import prepare_tree
 from lingxi_hooks.place import Place
+from lingxi_hooks.state.label import FORMAT
 from lingxi_hooks.state.opening import open_place
 
 if TYPE_CHECKING:  # a type checker cannot follow choices that come from the registry
@@ -52,7 +53,8 @@ def install(
     registrations = _planned(place, host, user, wanted=True)
     if not user:
         _prepare_repository(place)
-    write_launchers(place.home)
+    if warning := point_launchers(place.home, FORMAT):
+        say(warning)
     for registration in registrations:
         registration.save()
         say(f"Registered with {registration.host}: {registration.hooks_file}")

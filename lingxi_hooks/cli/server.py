@@ -5,11 +5,12 @@ from collections.abc import Awaitable, Callable
 from functools import wraps
 from typing import Any, Literal, ParamSpec
 
-from mcp.server.mcpserver import Context, MCPServer
+from mcp.server.mcpserver import Context
 from mcp.server.mcpserver.exceptions import ToolError
 from mcp.types import InputRequiredResult, ToolAnnotations
 
 from lingxi_hooks import __version__, config
+from lingxi_hooks.cli.connection import PAUSED, Server
 from lingxi_hooks.deliver import brief
 from lingxi_hooks.errors import LingxiError
 from lingxi_hooks.hosts import HOSTS
@@ -27,7 +28,7 @@ from lingxi_hooks.workflow.task import shortlist
 
 Arguments = ParamSpec("Arguments")
 
-server = MCPServer("lingxi", version=__version__, log_level="ERROR")
+server = Server("lingxi", version=__version__, log_level="ERROR")
 
 # A host may ask before it runs a tool, unless that is marked as neither destructive nor open to
 # the world.
@@ -67,7 +68,7 @@ def _tool(
 def _store() -> Store:
     place = open_place()
     if is_paused(place):
-        raise LingxiError("The user has paused lingxi. Go on without the memory.")
+        raise LingxiError(PAUSED)
     return Store(place)
 
 

@@ -28,6 +28,7 @@ def start(moment: Moment) -> dict[str, Any]:
         # A conversation that is resumed still holds its summary.
         is_fresh = bool(event.agent) or not record.summarized_until
         record.started, record.ended, record.transcript = True, 0, event.transcript
+        record.note_the_start(event.source)
         text = _opening(moment, record, work, is_fresh=is_fresh)
     return event.reply(text, _report_in(moment) if event.source != "compact" else "")
 

@@ -28,6 +28,7 @@ _HANDLERS = {
     "Stop": ("finish", "stop"),
 }
 """By event: a module of `deliver`, which is imported only then, and its function."""
+_WHILE_PAUSED = ("pause", "mark")
 
 
 def respond(data: bytes, arguments: list[str]) -> dict[str, Any]:
@@ -58,11 +59,7 @@ def respond(data: bytes, arguments: list[str]) -> dict[str, Any]:
 
 
 def _handle(moment: Moment) -> dict[str, Any]:
-    if is_paused(moment.place):
-        with moment.record() as record:
-            record.private, record.transcript = True, moment.event.transcript
-        return {}
-    module, function = _HANDLERS[moment.event.name]
+    module, function = _WHILE_PAUSED if is_paused(moment.place) else _HANDLERS[moment.event.name]
     handler = getattr(__import__(f"lingxi_hooks.deliver.{module}", fromlist=[function]), function)
     return handler(moment) or {}
 

@@ -51,6 +51,13 @@ class Conversation:
     """Some record had a shape that we know as part of a dialogue."""
     records: int = 0
     turns: list[Turn] = field(default_factory=list)
+    abandoned: list[Turn] = field(default_factory=list)
+    path: str = ""
+    ended_at: float = 0
+    """The time of its last record."""
+    ancestors: list[str] = field(default_factory=list)
+    holds_copies: bool = False
+    """The conversations that it was forked from, if it names them, and whether it repeats them."""
     _assistant: str = ""
     _edited: list[str] = field(default_factory=list)
     _acts: list[str] = field(default_factory=list)
@@ -115,6 +122,7 @@ class Conversation:
             first = abandoned[0]
             self._assistant, self._edited = first.assistant, first.edited
             self._acts = first.did_before
+            self.abandoned += abandoned
             del self.turns[turns:]
 
 

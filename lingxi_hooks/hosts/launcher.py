@@ -7,10 +7,11 @@ of the hooks survives it.
 import os
 import shlex
 import sys
-import sysconfig
+from contextlib import suppress
 from pathlib import Path
 
 import lingxi_hooks
+from lingxi_hooks import runtime
 from lingxi_hooks.files import remove, write_text
 
 BIN = '"${LINGXI_HOME:-$HOME/.lingxi}/bin'
@@ -50,30 +51,49 @@ def hook_script(home: str) -> Path:
 
 def write_launchers(home: str) -> None:
     code = (
-        f"import gc, sys; gc.disable(); sys.path += {_libraries()!a}; "
+        f"import gc, sys; gc.disable(); sys.path += {runtime.libraries()!a}; "
         "from lingxi_hooks.hook.main import main; main(sys.argv[1:])"
     )
     os.makedirs(home, 0o700, exist_ok=True)
-    # -S skips `site`, a fifth of an interpreter's start. -I and -P keep the repository off the
-    # import path.
-    hook = _exec_python("-IS", "-c", code)
-    entry = shlex.quote(str(Path(lingxi_hooks.__file__).parent / "hook" / "main.py"))
-    is_there = f"[ -x {shlex.quote(sys.executable)} ] && [ -f {entry} ]"
-    _write_script(hook_script(home), f"{is_there} && {hook}{_SAY_ONCE}")
+    # The hook does without `site`, a fifth of an interpreter's start.
+    hook = _if_it_is_there([sys.executable, runtime.FLAGS, "-c", code])
+    _write_script(hook_script(home), hook + _SAY_ONCE)
     remove(f"{hook_script(home)}{_TOLD}")
-    _write_script(Path(home, "bin", "lingxi"), _exec_python("-P", "-m", "lingxi_hooks"))
+    _write_command_script(home)
 
 
-def _libraries() -> list[str]:
-    """The folders that `site` would put on the import path, after our own."""
-    own = str(Path(lingxi_hooks.__file__).parents[1])
-    folders = [sysconfig.get_path("purelib"), *sys.path]
-    installed = [folder for folder in folders if folder.endswith("-packages")]
-    return list(dict.fromkeys([own, *installed]))
+def renew_command_script(home: str) -> None:
+    """The first release's let the project's Python environment in, and an upgrade leaves it."""
+    with suppress(OSError):
+        unisolated = _exec([sys.executable, "-P", "-m", "lingxi_hooks"])
+        if _command_script(home).read_bytes().endswith(os.fsencode(f"\n{unisolated}")):
+            _write_command_script(home)
 
 
-def _exec_python(*arguments: str) -> str:
-    return f'exec {shlex.join([sys.executable, *arguments])} "$@"\n'
+def named_python(home: str) -> str:
+    """The interpreter that the launchers run now, if there are any."""
+    with suppress(OSError, ValueError, IndexError):
+        words = shlex.split(_command_script(home).read_text(encoding="utf-8"))
+        return words[words.index("exec") + 1]
+    return ""
+
+
+def _command_script(home: str) -> Path:
+    return Path(home, "bin", "lingxi")
+
+
+def _write_command_script(home: str) -> None:
+    run = _if_it_is_there(runtime.command("lingxi_hooks"))
+    _write_script(_command_script(home), f"{run}echo {shlex.quote(_GONE)} >&2\nexit 1\n")
+
+
+def _if_it_is_there(command: list[str]) -> str:
+    entry = shlex.quote(str(Path(lingxi_hooks.__file__).parent / "hook" / "main.py"))
+    return f"[ -x {shlex.quote(sys.executable)} ] && [ -f {entry} ] && {_exec(command)}"
+
+
+def _exec(command: list[str]) -> str:
+    return f'exec {shlex.join(command)} "$@"\n'
 
 
 def _write_script(path: Path, body: str) -> None:

@@ -135,6 +135,8 @@ class Host:
     """Any of these in the environment shows that its agent ran the command."""
     session_variables = ""
     """A pattern for further variables that tie a process to one of its conversations."""
+    conversation_keys: tuple[str, ...] = ()
+    """The keys in an MCP call's `_meta` under which it names the conversation."""
     backend = ""
     """The program, and the module in `llm`, that learns from its conversations by default."""
 

@@ -9,6 +9,7 @@ from lingxi_hooks import hosts
 from lingxi_hooks.hosts.conversation import Conversation
 from lingxi_hooks.hosts.reader import Reader
 from lingxi_hooks.hosts.records import Record, records
+from lingxi_hooks.text import epoch
 
 _HEAD_RECORDS = 200
 
@@ -29,10 +30,12 @@ def host_of(path: Path, first: Record | None = None) -> str:
 def read(path: Path, *, head_only: bool = False) -> Conversation:
     """The conversation. With `head_only`, just enough of it to tell whose it is."""
     reader: Reader | None = None
+    last_time = None
     for record in islice(records(path), _HEAD_RECORDS if head_only else None):
         if reader is None:
             reader = hosts.load(host_of(path, record)).reader()
         reader.conversation.records += 1
+        last_time = record.get("timestamp") or last_time
         # A record of a shape that we do not know is skipped.
         with suppress(LookupError, TypeError, AttributeError, ValueError):
             reader.read(record)
@@ -42,4 +45,5 @@ def read(path: Path, *, head_only: bool = False) -> Conversation:
         reader.finish()
     conversation = reader.conversation if reader else Conversation(host_of(path))
     conversation.id = conversation.id or path.name.partition(".")[0]
+    conversation.path, conversation.ended_at = str(path), epoch(str(last_time))
     return conversation

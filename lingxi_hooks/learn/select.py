@@ -8,14 +8,13 @@ from pathlib import Path
 from lingxi_hooks.config import Config
 from lingxi_hooks.hosts.conversation import Conversation, Turn
 from lingxi_hooks.hosts.prompts import PASTE
-from lingxi_hooks.learn import quotes
+from lingxi_hooks.learn import paused, quotes
 from lingxi_hooks.learn.schedule import checkouts
 from lingxi_hooks.memory.note import Note
 from lingxi_hooks.memory.states import State
 from lingxi_hooks.place import Place
 from lingxi_hooks.search import scripts
 from lingxi_hooks.search.turn import is_chatter
-from lingxi_hooks.state import pauses
 from lingxi_hooks.state.conversation import ConversationRecord
 
 _BOOKKEEPING = re.compile(
@@ -67,14 +66,12 @@ def unread(
     conversation: Conversation, place: Place, config: Config, seen: set[str], notes: list[Note]
 ) -> list[Turn]:
     """The turns to send; none if all that is new is chatter or bookkeeping."""
-    paused = pauses.spans(place)
     kept = [note for note in notes if note.state is not State.WAITING]
     turns = {
         turn.id: turn
-        for turn in conversation.turns
+        for turn in paused.turns_to_send(conversation, place)
         if turn.id not in seen
         and (config.capture_scripted or not turn.scripted)
-        and not any(start <= turn.at <= end for start, end in paused)
         and not _is_about_the_memory(turn, kept)
     }
     new = list(turns.values())

@@ -8,19 +8,23 @@ import logging
 import os
 import re
 import subprocess
-from collections.abc import AsyncIterator, Awaitable
+import time
+from collections.abc import AsyncIterator, Awaitable, Callable
 from contextlib import asynccontextmanager, suppress
+from email.utils import parsedate_to_datetime
 from typing import Any
 
+from lingxi_hooks import runtime
 from lingxi_hooks.config import Config
 from lingxi_hooks.errors import LingxiError
 from lingxi_hooks.posix import run_contained
+from lingxi_hooks.review.matrix_replies import OURS, Replies
 from lingxi_hooks.review.questions import Questions
 from lingxi_hooks.state.question import Question
 
 _POLL_SECONDS, _REQUEST_SECONDS = 1.5, 15
-_PAGE, _MOST_PAGES = 50, 40
-_OURS = "dev.lingxi.question"
+_PAGE, _MOST_PAGES, _MOST_MESSAGES = 50, 400, 2000
+_SHORTEST_REST, _USUAL_REST = 0.1, 5
 
 
 class UnreachableError(LingxiError):
@@ -66,7 +70,7 @@ def _token(config: Config) -> str:
     with suppress(subprocess.TimeoutExpired):
         command = ["/bin/sh", "-c", config.matrix_token_command]
         done = run_contained(
-            command, "", cwd=os.path.expanduser("~"), env=dict(os.environ), timeout=30
+            command, "", cwd=os.path.expanduser("~"), env=runtime.environment(), timeout=30
         )
         if not done.returncode and len(done.stdout.split()) == 1:
             return done.stdout.strip()
@@ -88,9 +92,12 @@ async def _connect(config: Config, questions: Questions) -> AsyncIterator["_Room
             "Set MATRIX_USER_ID to the account whose replies count, such as @you:example.org."
         )
     logging.getLogger("nio").setLevel(logging.CRITICAL)
-    # The library waits out rate limits by itself.
+    # The library would wait out a rate limit by itself, but does not read `Retry-After`.
     options = nio.AsyncClientConfig(
-        max_timeouts=1, request_timeout=_REQUEST_SECONDS, encryption_enabled=False
+        max_timeouts=1,
+        max_limit_exceeded=0,
+        request_timeout=_REQUEST_SECONDS,
+        encryption_enabled=False,
     )
     client = nio.AsyncClient(config.matrix_homeserver_url.rstrip("/"), config=options)
     client.access_token = _token(config)
@@ -108,6 +115,22 @@ def _expected_reply(question: Question) -> str:
     return "your answer"
 
 
+def _rest_asked_for(response: Any) -> float | None:
+    """The seconds after which to send the request again, if the server says to."""
+    http = response.transport_response
+    is_limited = http.status == 429 or getattr(response, "status_code", "") == "M_LIMIT_EXCEEDED"
+    if is_limited or http.status == 503:
+        header = http.headers.get("Retry-After", "").strip()
+        if header.isdecimal():
+            return int(header)
+        with suppress(ValueError):
+            return float(parsedate_to_datetime(header).timestamp() - time.time())
+    if not is_limited:
+        return None
+    milliseconds = getattr(response, "retry_after_ms", None)
+    return milliseconds / 1000 if milliseconds else _USUAL_REST
+
+
 class _Room:
     def __init__(self, client: Any, config: Config, questions: Questions) -> None:
         self.client = client
@@ -115,13 +138,14 @@ class _Room:
         self.id = config.matrix_default_room
         self.operator = config.matrix_user_id
         self._read: set[str] = set()
+        self._replies = Replies()
 
     async def enter(self) -> "_Room":
         if self.id.startswith("#"):
-            self.id = (await self._call(self.client.room_resolve_alias(self.id))).room_id
-        if self.id not in (await self._call(self.client.joined_rooms())).rooms:
-            await self._call(self.client.join(self.id))
-        state = await self._call(self.client.room_get_state(self.id))
+            self.id = (await self._call(self.client.room_resolve_alias, self.id)).room_id
+        if self.id not in (await self._call(self.client.joined_rooms)).rooms:
+            await self._call(self.client.join, self.id)
+        state = await self._call(self.client.room_get_state, self.id)
         if any(event["type"] == "m.room.encryption" for event in state.events):
             raise LingxiError(
                 "The Matrix room is encrypted, which lingxi cannot read. "
@@ -146,23 +170,16 @@ class _Room:
         }
         events = await self._unread(set(waiting))
         for event in events:
-            content = event.get("content", {})
-            if (
-                event.get("sender") != self.operator
-                or _OURS in content
-                or not isinstance(content.get("body"), str)
-            ):
+            if event.get("sender") == self.operator:
+                self._replies.take_in(event)
+        for reply in self._replies.latest():
+            if reply.version in self._read:
                 continue
-            relation = content.get("m.relates_to", {})
-            # Some clients quote what they reply to.
-            text = re.sub(r"\A(?:>.*\n)+", "", content["body"]).strip()
-            thread = relation.get("event_id") if relation.get("rel_type") == "m.thread" else None
-            targets = (thread, relation.get("m.in_reply_to", {}).get("event_id"))
             for question in waiting.values():
-                if named := re.match(rf"(?i){question.id}\b[:,]?", text):
-                    await self._take(question, text[named.end() :], event["event_id"])
-                elif question.posted in targets:
-                    await self._take(question, text, event["event_id"])
+                if named := re.match(rf"(?i){question.id}\b[:,]?", reply.text):
+                    await self._take(question, reply.text[named.end() :], reply.version)
+                elif question.posted in reply.targets:
+                    await self._take(question, reply.text, reply.version)
         self._read |= {event["event_id"] for event in events}
 
     async def _take(self, question: Question, text: str, event_id: str) -> None:
@@ -179,16 +196,20 @@ class _Room:
             return []
         events: list[dict[str, Any]] = []
         start = None
+        only = {"types": ["m.room.message"]}
         for _ in range(_MOST_PAGES):
-            only = {"types": ["m.room.message"]}
             page = await self._call(
-                self.client.room_messages(self.id, start, limit=_PAGE, message_filter=only)
+                self.client.room_messages, self.id, start, limit=_PAGE, message_filter=only
             )
-            new = [event.source for event in page.chunk if event.event_id not in self._read]
+            chunk = [event.source for event in page.chunk if "event_id" in event.source]
+            new = [event for event in chunk if event["event_id"] not in self._read]
             events += new
-            start = page.end
-            if len(new) < _PAGE or not start or posted <= {event["event_id"] for event in events}:
+            # A page may be short, or empty, anywhere: only a missing `end` means the room's start.
+            is_through = page.end in (None, "", start) or len(new) < len(chunk)
+            has_all = posted <= {event["event_id"] for event in events}
+            if is_through or has_all or len(events) >= _MOST_MESSAGES:
                 break
+            start = page.end
         return events[::-1]
 
     async def _say(self, transaction: str, text: str) -> str:
@@ -196,21 +217,24 @@ class _Room:
         content = {
             "msgtype": "m.text",
             "body": text,
-            _OURS: True,
+            OURS: True,
             "m.mentions": {"user_ids": [self.operator]},
         }
         sent = await self._call(
-            self.client.room_send(self.id, "m.room.message", content, transaction)
+            self.client.room_send, self.id, "m.room.message", content, transaction
         )
         return str(sent.event_id)
 
-    async def _call(self, request: Awaitable[Any]) -> Any:
+    async def _call(self, request: Callable[..., Awaitable[Any]], *args: Any, **kwargs: Any) -> Any:
         import aiohttp
         import nio
 
         server = f"The Matrix server {self.client.homeserver}"
         try:
-            response = await request
+            response = await request(*args, **kwargs)
+            while (seconds := _rest_asked_for(response)) is not None:
+                await asyncio.sleep(max(seconds, _SHORTEST_REST))
+                response = await request(*args, **kwargs)
         except (aiohttp.ClientError, TimeoutError, ValueError):
             raise UnreachableError(f"{server} cannot be reached.") from None
         if not isinstance(response, nio.ErrorResponse):

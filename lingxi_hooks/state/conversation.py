@@ -31,6 +31,12 @@ class ConversationRecord(HookFile):
     ended: float = 0
     private: bool = False
     """lingxi was paused during it."""
+    paused_prompts: list[float] = []
+    paused_until: float = 0
+    """The times of its prompts and its last event in a pause. A fork's copies are known by them."""
+    is_disabled: bool = False
+    """Its host runs with LINGXI_DISABLE, which it may not hand on to the MCP server."""
+    forked_at: float = 0
     events: dict[str, tuple[str, float]] = {}
     """The last events: which registration answered each, and when."""
 
@@ -101,6 +107,18 @@ class ConversationRecord(HookFile):
         folder, name = os.path.split(cls.location(place, conversation))
         names = os.listdir(folder) if os.path.isdir(folder) else []
         return any(other.startswith(name) and other.endswith(SET_ASIDE) for other in names)
+
+    @classmethod
+    def set_aside(cls, place: Place) -> list[str]:
+        """The conversations with a record that was damaged."""
+        folder = os.path.dirname(cls.location(place))
+        names = os.listdir(folder) if os.path.isdir(folder) else []
+        return [name.partition(".")[0] for name in names if name.endswith(SET_ASIDE)]
+
+    def note_the_start(self, source: str) -> None:
+        self.is_disabled = False
+        if source == "fork":
+            self.forked_at = time.time()
 
     def answered_by(self, event: str, registration: str) -> str:
         """Which of our registrations was the first to see this event."""

@@ -39,7 +39,7 @@ def _is_older(path: Path | str, days: float) -> bool:
 
 
 def _expire_record(place: Place, key: str) -> None:
-    # A paused conversation stays marked for as long as a backfill could find it.
+    # A paused conversation stays marked for as long as a backfill could find it, or a fork of it.
     record = ConversationRecord.read(place, key)
-    if not (record.private and os.path.isfile(record.transcript)):
+    if not (record.paused_prompts or (record.private and os.path.isfile(record.transcript))):
         ConversationRecord.remove(place, key)

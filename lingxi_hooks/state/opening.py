@@ -26,9 +26,11 @@ def open_place(start: str = ".") -> Place:
 
 
 def is_paused(place: Place) -> bool:
-    if os.environ.get("LINGXI_DISABLE", "").lower() in ("1", "true", "yes"):
-        return True
-    return is_marked_as_paused(place.state) or is_marked_as_paused(place.home)
+    return is_disabled() or is_marked_as_paused(place.state) or is_marked_as_paused(place.home)
+
+
+def is_disabled() -> bool:
+    return os.environ.get("LINGXI_DISABLE", "").lower() in ("1", "true", "yes")
 
 
 def is_marked_as_paused(folder: str) -> bool:

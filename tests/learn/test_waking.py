@@ -1,5 +1,6 @@
 """When the worker is woken, and what a woken pass reads."""
 
+import sys
 import threading
 import time
 from unittest import mock
@@ -8,6 +9,7 @@ import pytest
 
 from lingxi_hooks import config, posix
 from lingxi_hooks.deliver.waking import BATCH_TURNS
+from lingxi_hooks.hosts.launcher import write_launchers
 from lingxi_hooks.learn import schedule
 from lingxi_hooks.state.activity import Activity
 from lingxi_hooks.state.progress import Progress
@@ -264,8 +266,10 @@ def test_a_broken_worker_is_started_twice_and_then_rests_and_the_user_is_told_on
     talk, outputs = Talk(world, really=True), []
     if fault == "it raises":
         (world.state / "processed-sessions.json").write_text("{")
-    else:  # the hook's Python ignores the variable, and the worker's does not
-        world.env["PYTHONHOME"] = str(world.folder / "nowhere")
+    else:  # the hook does without this library, and the worker does not
+        broken = world.file(world.folder / "broken/site-packages/filelock.py", "raise ImportError")
+        with mock.patch("sys.path", [str(broken.parent), *sys.path]):
+            write_launchers(world.place.home)
 
     for _ in range(3):
         outputs.append(talk.prompt(RULE))
@@ -277,7 +281,7 @@ def test_a_broken_worker_is_started_twice_and_then_rests_and_the_user_is_told_on
     (message,) = [output["systemMessage"] for output in outputs if "systemMessage" in output]
     assert "keeps crashing" in message
 
-    world.env.pop("PYTHONHOME", None)
+    write_launchers(world.place.home)
     (world.state / "processed-sessions.json").unlink(missing_ok=True)
     set_activity(world, started_at=time.time() - 3600)
     talk.event("Stop")

@@ -66,7 +66,7 @@ class Terminal:
 
         def reply(body):
             self.api.script.append(reply)
-            if not _is_an_agents(body) or prompt not in text_of(body):
+            if not is_an_agents(body) or prompt not in text_of(body):
                 return "A title"
             requests.append(text_of(body))
             return answer
@@ -83,6 +83,13 @@ class Terminal:
         self.wait_for(text)
         self._tmux("send-keys", "Enter")
 
+    def press(self, *keys):
+        """One at a time, since keys that come together are taken for a paste."""
+        for key in keys:
+            before = self._tmux("capture-pane", "-p", "-e")
+            self._tmux("send-keys", key)
+            until(lambda before=before: self._tmux("capture-pane", "-p", "-e") != before)
+
     def _tmux(self, *arguments):
         # The socket's path is relative, since a test's folder is too long for a whole one.
         return subprocess.run(
@@ -95,7 +102,7 @@ class Terminal:
         ).stdout
 
 
-def _is_an_agents(body):
+def is_an_agents(body):
     """A client also asks a model for the conversation's title, and wants that as JSON."""
     options = body.get("output_config") or body.get("text") or {}
     return "format" not in options

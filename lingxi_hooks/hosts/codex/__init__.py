@@ -68,6 +68,7 @@ class Codex(Host):
     title = "Codex"
     event_type = CodexEvent
     skill_prefix = "$"
+    conversation_keys = ("threadId", "sessionId")
 
     agent_variables = ("CODEX_THREAD_ID",)
     backend = "codex"

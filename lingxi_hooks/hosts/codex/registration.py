@@ -9,6 +9,7 @@ from lingxi_hooks.hosts.settings import Settings, set_hooks, set_server
 
 _SERVER_VARIABLES = (
     "LINGXI_HOME",
+    "LINGXI_DISABLE",
     "LINGXI_RECIPIENT",
     "MATRIX_HOMESERVER_URL",
     "MATRIX_USER_ID",

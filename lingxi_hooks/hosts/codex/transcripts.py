@@ -50,6 +50,9 @@ class CodexReader(Reader):
 
     def _header(self, meta: Record) -> None:
         conversation = self.conversation
+        if parent := meta.get("forked_from_id"):  # a copy of the parent's header may follow
+            conversation.ancestors.append(str(parent))
+            conversation.holds_copies |= not meta.get("history_base")
         if conversation.id:
             return
         conversation.id, conversation.cwd = str(meta.get("id", "")), str(meta.get("cwd", ""))
