@@ -30,6 +30,7 @@ def start(moment: Moment) -> dict[str, Any]:
         is_fresh = bool(event.agent) or not record.summarized_until
         record.started, record.ended, record.transcript = True, 0, event.transcript
         record.add_endpoint(event.host, moment.host.endpoint_among(os.environ))
+        record.note_the_start(event.source)
         text = _opening(moment, record, work, is_fresh=is_fresh)
     return event.reply(text, _report_in(moment) if event.source != "compact" else "")
 

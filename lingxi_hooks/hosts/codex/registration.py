@@ -10,6 +10,7 @@ from lingxi_hooks.hosts.settings import Table
 
 _SERVER_VARIABLES = (
     "LINGXI_HOME",
+    "LINGXI_DISABLE",
     "LINGXI_RECIPIENT",
     "MATRIX_HOMESERVER_URL",
     "MATRIX_USER_ID",
