@@ -1,7 +1,8 @@
 - id: lingxi-check
   name: lingxi check
-  description: Apply the repository's checks to the staged lines.
-  entry: lingxi check --staged
+  description: Apply the repository's checks to new lines, or with --all-files to all lines.
+  entry: lingxi check --pre-commit --
   language: python
-  pass_filenames: false
-  always_run: true
+  require_serial: true
+  stages: [pre-commit, pre-merge-commit, pre-push, manual]
+  minimum_pre_commit_version: 3.2.0

@@ -20,6 +20,30 @@ def user_home() -> str:
     return os.path.abspath(os.path.expanduser(os.environ.get("LINGXI_HOME") or "~/.lingxi"))
 
 
+def as_stored(path: str, known: str) -> str:
+    """The real path, in the disk's letter case where the file system ignores that.
+
+    The folder `known` is taken as it is written.
+    """
+    path = os.path.realpath(path)
+    folder = known if path.startswith(known + "/") else ""
+    for name in path[len(folder) + 1 :].split("/"):
+        if os.path.lexists(f"{folder}/{name.swapcase()}") and os.path.lexists(f"{folder}/{name}"):
+            name = _stored_name(folder or "/", name)
+        folder += "/" + name
+    return folder
+
+
+def _stored_name(folder: str, name: str) -> str:
+    try:
+        names = os.listdir(folder)
+    except OSError:
+        return name
+    if name in names:
+        return name
+    return next((other for other in names if other.casefold() == name.casefold()), name)
+
+
 class Place:
     def __init__(self, start: str = ".") -> None:
         self.home = user_home()
@@ -96,6 +120,17 @@ class Place:
         real = os.path.realpath(path) + "/"
         prefix = self.root.rstrip("/") + "/"
         return real[len(prefix) : -1] if real.startswith(prefix) else None
+
+    def own(self, path: str) -> str | None:
+        """A real path as seen from the root, unless it lies outside or in a nested checkout."""
+        if not path.startswith(self.root + "/"):
+            return None
+        relative, folder = path[len(self.root) + 1 :], self.root
+        for name in relative.split("/")[:-1]:
+            folder += "/" + name
+            if os.access(folder + "/.git", os.F_OK) or os.access(folder + "/.lingxi", os.F_OK):
+                return None
+        return relative
 
     def folder(self, scope: str) -> str:
         if scope not in TRACKED:

@@ -1,15 +1,17 @@
 """Commands that apply and lift checks."""
 
+import os
 from typing import Annotated
 
 import typer
 
 from lingxi_hooks.cli.output import AsJson, NoteId, count, dump, say, warn
+from lingxi_hooks.deliver import changes, repository
 from lingxi_hooks.deliver.checks import Checker
-from lingxi_hooks.deliver.repository import check_changes
 from lingxi_hooks.errors import LingxiError
 from lingxi_hooks.learn import agents
 from lingxi_hooks.memory.store import Store
+from lingxi_hooks.place import Place, as_stored
 from lingxi_hooks.state.conversation import ConversationRecord
 from lingxi_hooks.state.opening import open_place
 
@@ -18,11 +20,22 @@ app = typer.Typer()
 
 @app.command()
 def check(
+    files: Annotated[
+        list[str] | None,
+        typer.Argument(help="Check these files or folders whole, old lines too, and not the diff."),
+    ] = None,
     base: Annotated[
         str, typer.Option(metavar="REV", help="Check what was added since this branch left REV.")
     ] = "HEAD",
     staged: Annotated[
         bool, typer.Option("--staged", help="Only what is staged, as a pre-commit hook needs.")
+    ] = False,
+    pre_commit: Annotated[
+        bool,
+        typer.Option(
+            "--pre-commit",
+            help="For the pre-commit framework: the staged lines, its range, or all its files.",
+        ),
     ] = False,
     as_json: AsJson = False,
 ) -> None:
@@ -30,6 +43,14 @@ def check(
     store = Store(open_place())
     if not store.place.git:
         raise LingxiError("This is no git repository, so there is no diff to check.")
+    if (files or pre_commit) and (staged or base != "HEAD"):
+        raise LingxiError("--base and --staged go with neither files nor --pre-commit. Drop one.")
+    if pre_commit:
+        lines = repository.for_pre_commit(store.place, files or [])
+    elif files:
+        lines = changes.whole(store.place, _named(store.place, files))
+    else:
+        lines = changes.uncommitted(store.place, base, staged=staged)
     checker = Checker(store.place, store.index, seconds=20)
     found = [
         {
@@ -39,7 +60,7 @@ def check(
             "id": hit.rule.id,
             "rule": hit.rule.text,
         }
-        for line, hit in check_changes(checker, base, staged=staged)
+        for line, hit in repository.violations(checker, lines)
     ]
     warn(*(f"Skipped {problem}" for problem in store.problems))
     warn(*(f"Skipped the check of {name}: it took too long." for name in checker.too_slow))
@@ -49,7 +70,24 @@ def check(
     else:
         say(*("{file}:{line}: {mode}: {rule} ({id})".format(**violation) for violation in found))
         say(f"{count(len(found), 'violation')}, {blocking} blocking.")
+        if blocking and not agents.called_by_agent():
+            say("To keep a line as it is, put `lingxi: allow` in a comment on it.")
     raise typer.Exit(1 if blocking else 0)
+
+
+def _named(place: Place, paths: list[str]) -> list[str]:
+    """The files from the root. A folder stands for those in it that git does not ignore."""
+    names = []
+    for path in paths:
+        name = place.relative(as_stored(path, place.root))
+        if name is None or not os.path.exists(path):
+            raise LingxiError(f"{path} is not in this repository. Name a file or folder that is.")
+        if os.path.isdir(path):
+            prefix = f"{name}/" if name else ""
+            names += [file for file in changes.files(place) if file.startswith(prefix)]
+        else:
+            names.append(name)
+    return names
 
 
 @app.command()

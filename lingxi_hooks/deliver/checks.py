@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 import time
 
-from lingxi_hooks.memory.matching import matches, pieces, searchable
+from lingxi_hooks.memory.matching import identity, is_allowed, matches, pieces, searchable, source
 from lingxi_hooks.place import Place
 from lingxi_hooks.search.index import Index, Rule
 
@@ -14,16 +14,21 @@ if TYPE_CHECKING:
     from lingxi_hooks.hosts.actions import Action, Edit
 
 _FILE_BYTES = 2_000_000
+_REPLACED_FILE_BYTES = 50_000_000
+"""Only the file can tell what is old in an edit that does not say what it replaces."""
 
 
 class Hit:
-    def __init__(self, rule: Rule, mode: str, path: str, at: int, text: str) -> None:
+    def __init__(self, rule: Rule, mode: str, path: str, at: int, among: list[str]) -> None:
         self.rule = rule
         self.blocks = mode == "block"
         self.path = path
         self.at = at
         """Which of the given lines."""
-        self.text = text
+        self.among = among
+        self.text = among[at]
+        self.origin = ""
+        """Another file that has this line, from which the agent may be moving it."""
 
 
 class Checker:
@@ -39,11 +44,20 @@ class Checker:
     def on_edits(self, action: Action, target: str = "edit") -> list[Hit]:
         if target not in self.index.summary.targets:
             return []
+        changes = [_change(edit, self._content(action, edit)) for edit in action.edits]
+        # What one edit of a call takes out, another may put in.
+        removed: dict[str, int] = {}
+        for _, gone in changes:
+            for line, count in gone.items():
+                removed[line] = removed.get(line, 0) + count
         hits = []
-        for edit in action.edits:
+        for edit, (added, _) in zip(action.edits, changes, strict=True):
             if path := self.place.relative(action.absolute(edit.path)):
-                content = self._content(action.absolute(edit.source))
-                hits += self.on_lines(path, _added(edit, content), target)
+                hits += self.on_lines(path, _beyond(removed, added), target)
+        if hits and target == "edit" and self.place.git:
+            from lingxi_hooks.deliver import moves
+
+            return moves.without_the_moved(self, hits)
         return hits
 
     def on_command(self, command: str, target: str = "command") -> list[Hit]:
@@ -68,7 +82,15 @@ class Checker:
             return []
         covered = self.index.covering(path)
         applying = [check for check in checks if not check[0].paths or check[0].row in covered]
-        return self._try(applying, path, lines)
+        hits = self._try(applying, path, lines)
+        if target != "edit" or not hits:
+            return hits
+        if _is_installed(os.path.join(self.place.root, path)):
+            return []
+        return [hit for hit in hits if not is_allowed(hit.text)]
+
+    def applies(self, rule: Rule, path: str) -> bool:
+        return not rule.paths or rule.row in self.index.covering(path)
 
     def log_the_slow(self, where: str) -> None:
         if self.too_slow:
@@ -92,34 +114,55 @@ class Checker:
                 if not path:
                     # A command is reported once, by its last piece that matches.
                     found = found[-1:]
-                hits += [Hit(rule, mode, path, at, texts[at]) for at in found]
+                hits += [Hit(rule, mode, path, at, texts) for at in found]
         return hits
 
-    def _content(self, path: str) -> str:
-        if (
-            not os.path.isfile(path)
-            or os.path.getsize(path) > _FILE_BYTES
-            or not self.place.relative(path)
-        ):
+    def _content(self, action: Action, edit: Edit) -> str:
+        path = action.absolute(edit.source)
+        limit = _REPLACED_FILE_BYTES if edit.old is None else _FILE_BYTES
+        if not os.path.isfile(path) or os.path.getsize(path) > limit:
+            return ""
+        if not self.place.relative(path):
             return ""
         with open(path, encoding="utf-8-sig", errors="replace") as file:
             return file.read()
 
 
-def _added(edit: Edit, content: str) -> list[str]:
-    """The whole lines that the edit adds. One that it only moves or indents was there already."""
+def _is_installed(path: str) -> bool:
+    """Whether it belongs to one of the skills that `lingxi install` copies."""
+    folder = os.path.dirname(path)
+    skill_files = [os.path.join(each, "SKILL.md") for each in (folder, os.path.dirname(folder))]
+    if not (skill_files := list(filter(os.path.isfile, skill_files))):
+        return False
+    from pathlib import Path
+
+    from lingxi_hooks.hosts import skills
+
+    return skills.is_ours(Path(skill_files[0]))
+
+
+def _change(edit: Edit, content: str) -> tuple[list[str], dict[str, int]]:
+    """The whole lines that the edit adds, and how often it takes out each of the others."""
     old = content if edit.old is None else edit.old
     new = edit.new
     if edit.in_place and edit.old and edit.old in content:
         count = -1 if edit.everywhere else 1
         old, new = content, content.replace(edit.old, edit.new, count)
+    if not edit.is_a_cell:
+        new = source(edit.path, new)
     there: dict[str, int] = {}
-    for line in map(str.strip, old.splitlines()):
+    for line in map(identity, source(edit.path, old).splitlines()):
         there[line] = there.get(line, 0) + 1
+    added = _beyond(there, new.splitlines())
+    return added, {line: count for line, count in there.items() if count}
+
+
+def _beyond(there: dict[str, int], lines: list[str]) -> list[str]:
+    """The lines that none of those there accounts for. It uses up those that do."""
     added = []
-    for line in new.splitlines():
-        if there.get(line.strip()):
-            there[line.strip()] -= 1
+    for line in lines:
+        if there.get(key := identity(line)):
+            there[key] -= 1
         else:
             added.append(line)
     return added

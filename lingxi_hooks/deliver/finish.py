@@ -10,13 +10,14 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
-    from lingxi_hooks.deliver.moment import Moment
+    from lingxi_hooks.deliver.moment import Moment, Part
 
 
 def stop(moment: Moment) -> dict[str, Any]:
     event = moment.event
     seen = ConversationRecord.recover(moment.place, event.session)
-    if seen.owes and not event.was_continued and (owed := _owed(moment)):
+    may_owe = (seen.owes or seen.visited) and not event.was_continued
+    if may_owe and (owed := _owed(moment, seen.visited)):
         return event.continuation(owed)
     activity = Activity.recover(moment.place)
     message = moment.news(activity)
@@ -29,9 +30,16 @@ def stop(moment: Moment) -> dict[str, Any]:
     return event.reply(message=message)
 
 
-def _owed(moment: Moment) -> str:
-    from lingxi_hooks.deliver import brief, obligations
+def _owed(moment: Moment, visited: list[str]) -> str:
+    from lingxi_hooks.deliver import brief, obligations, parts
 
-    with moment.record() as record:
-        lines = brief.first(obligations.undone(moment, record, is_the_end=True), brief.ACT_BYTES)
+    undone = parts.answers(parts.visited(moment, visited), _undone)
+    lines = brief.first([line for lines in undone for line in lines], brief.ACT_BYTES)
     return "\n".join([obligations.HEADING, *lines]) if lines else ""
+
+
+def _undone(part: Part) -> list[str]:
+    from lingxi_hooks.deliver import obligations
+
+    with part.moment.record() as record:
+        return obligations.undone(part.moment, record, is_the_end=True)

@@ -14,6 +14,8 @@ if TYPE_CHECKING:
 _MOST_TOLD = 5
 _BLOCKED = "This breaks a rule of the repository:"
 _WARNED = "That goes against a rule of the repository. Correct it, or tell the user why not:"
+_MOVE_FIRST = "If you are moving it, take it out there first."
+_MOVE_NEXT = "If you are moving it, that is fine: take it out there. A copy breaks the rule."
 
 
 def judge(moment: Moment, record: ConversationRecord, hits: list[Hit]) -> tuple[str, bool]:
@@ -21,7 +23,9 @@ def judge(moment: Moment, record: ConversationRecord, hits: list[Hit]) -> tuple[
     first: dict[str, Hit] = {}
     for hit in hits:
         if moment.binds(record, hit.rule) and (hit.blocks or not hit.rule.muted):
-            first.setdefault(hit.rule.id, hit)
+            known = first.setdefault(hit.rule.id, hit)
+            if hit.blocks and not known.blocks:
+                first[hit.rule.id] = hit
     if not first:
         return "", False
     count_guard_hits(moment.place, list(first))
@@ -33,6 +37,7 @@ def judge(moment: Moment, record: ConversationRecord, hits: list[Hit]) -> tuple[
     blocking = [hit for hit in first.values() if hit.blocks]
     moment.log(given, effect="blocked" if blocking else "")
     if blocking:
+        # It names no way out that the agent could take by itself, such as `lingxi: allow`.
         advice = "Follow the rule and try again. Only the user can lift it, by typing: waive"
         return f"{_told(_BLOCKED, blocking)}\n{advice} {blocking[0].rule.id}", True
     return _told(_WARNED, list(first.values())), False
@@ -46,4 +51,7 @@ def _told(heading: str, hits: list[Hit]) -> str:
             lines.append(f"  Why: {hit.rule.why}")
         found = redact(hit.text[:1000]).strip()[:160]
         lines.append(f"  In {hit.path[-100:] or 'the command'}: {found}")
+        if hit.origin:
+            advice = _MOVE_FIRST if hit.blocks else _MOVE_NEXT
+            lines.append(f"  This line is also in {hit.origin[-100:]}. {advice}")
     return "\n".join(lines)

@@ -10,6 +10,7 @@ from lingxi_hooks.place import Place
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from lingxi_hooks.hosts.actions import Action
     from lingxi_hooks.search.index import Index, Rule
     from lingxi_hooks.state.activity import Activity
     from lingxi_hooks.state.conversation import ConversationRecord
@@ -22,6 +23,16 @@ class EchoError(Exception):
     """The plugin, the user's settings and the repository's may all fire. Another one was first."""
 
 
+class Part:
+    """What a tool call does in one checkout."""
+
+    def __init__(self, moment: Moment, action: Action, paths: list[str]) -> None:
+        self.moment = moment
+        self.action = action
+        self.paths = paths
+        """The files that it touches, from the checkout's root."""
+
+
 class Moment:
     """Most events get no answer, so what only an answer needs is imported when it is due."""
 
@@ -30,7 +41,19 @@ class Moment:
         self.host = hosts.load(event.host)
         self.place = place
         self.arguments = arguments
+        self.working_place = place
+        """That of the working folder. `place` is another where the call touches a file there."""
         self._index: Index | None = None
+
+    def at(self, place: Place) -> Moment:
+        """The same event, for the notes of another checkout."""
+        moment = Moment(self.event, place, self.arguments)
+        moment.working_place = self.working_place
+        return moment
+
+    @property
+    def is_a_visit(self) -> bool:
+        return self.place is not self.working_place
 
     @property
     def index(self) -> Index:
@@ -56,14 +79,33 @@ class Moment:
 
         event = self.event.fingerprint + ("-again" if self.is_second_look else "")
         via = next((name for name in ("plugin", "user") if name in self.arguments), "repository")
+        working = None
+        if self.place.state != self.working_place.state:
+            with ConversationRecord.changing(self.working_place, self.event.session) as working:
+                working.visit(self.place.root)
         record = ConversationRecord.changing(self.place, self.event.session)
+        if working:
+            record.follow(working)
         if record.answered_by(event, via) != via:
             record.__exit__()
             raise EchoError
         return record
 
+    def tell_the_visited(self, record: ConversationRecord, *, drops_context: bool = False) -> None:
+        """Pass a waiver or a compaction on to the conversation's records in other repositories."""
+        from lingxi_hooks.state.conversation import ConversationRecord
+
+        for root in filter(os.path.isdir, record.visited):
+            with ConversationRecord.changing(Place(root), self.event.session) as other:
+                other.follow(record)
+                if drops_context:
+                    other.drop_context(self.event.agent)
+
     def binds(self, record: ConversationRecord, rule: Rule) -> bool:
-        return rule.is_for(self.recipients) and not self._is_waived(record, rule.id.upper())
+        if not rule.is_for(self.recipients):
+            return False
+        names = (rule.id.upper(), rule.id.upper().removeprefix("MEM-"))
+        return not any(self._is_waived(record, name) for name in names)
 
     def _is_waived(self, record: ConversationRecord, name: str) -> bool:
         if name not in record.claimed_waivers:

@@ -39,6 +39,8 @@ def submit(moment: Moment) -> dict[str, Any]:
             record.ask_to_be_read()
         record.unread_turns += 1
         record.asks_after_the_turn |= waking.asks_to_be_read(event.prompt, record.unread_turns)
+    if record.waived or record.claimed_waivers:
+        moment.tell_the_visited(record)
     activity = Activity.recover(moment.place)
     message = moment.news(activity)
     waking.note_the_interval(moment, activity)

@@ -29,6 +29,8 @@ def start(moment: Moment) -> dict[str, Any]:
         is_fresh = bool(event.agent) or not record.summarized_until
         record.started, record.ended, record.transcript = True, 0, event.transcript
         text = _opening(moment, record, work, is_fresh=is_fresh)
+    if event.source in ("compact", "clear"):
+        moment.tell_the_visited(record, drops_context=True)
     return event.reply(text, _report_in(moment) if event.source != "compact" else "")
 
 

@@ -2,29 +2,61 @@
 
 from __future__ import annotations
 
+from lingxi_hooks.deliver.moment import Part
 from lingxi_hooks.state.conversation import ConversationRecord
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from typing import Any
+    from collections.abc import Callable
+    from typing import Any, TypeVar
 
     from lingxi_hooks.deliver.checks import Hit
     from lingxi_hooks.deliver.moment import Moment, Offer
     from lingxi_hooks.hosts.actions import Action
     from lingxi_hooks.search.index import Rule
 
+    Answer = TypeVar("Answer")
+
 
 def before(moment: Moment) -> dict[str, Any]:
+    personal: set[str] = set()
+    answers = _in_each_checkout(moment, moment.event.action(), lambda part: _before(part, personal))
+    text = "\n".join(text for text, _ in answers if text)
+    if any(denies for _, denies in answers):
+        return moment.event.denial(text)
+    return moment.event.reply(text)
+
+
+def _in_each_checkout(
+    moment: Moment, action: Action, answer: Callable[[Part], Answer]
+) -> list[Answer]:
+    files = action.files(moment.place.root)
+    paths = list(filter(None, map(moment.place.own, files)))
+    if len(paths) == len(files):
+        return [answer(Part(moment, action, paths))]
+    from lingxi_hooks.deliver import parts
+
+    return parts.answers(parts.split(moment, action, files), answer)
+
+
+def _before(part: Part, personal: set[str]) -> tuple[str, bool]:
+    """What one checkout's notes say to the call, and whether they deny it.
+
+    Every checkout has the personal notes. Those in `personal` have been offered by another.
+    """
     from lingxi_hooks.deliver import obligations
 
-    event, action = moment.event, moment.event.action()
+    moment, action = part.moment, part.action
     broken, holding, reminding = _matches(moment, action)
-    on_files = _on_files(moment, action)
+    on_files = _on_files(moment, action, part.paths)
+    reminding = [offer for offer in reminding if offer[0].id not in personal]
+    on_files = [offer for offer in on_files if offer[0].id not in personal]
+    personal.update(rule.id for rule, _ in reminding + on_files if rule.scope == "personal")
     may_owe = moment.index.summary.obligations and obligations.may_hand_over(
-        event.tool, action.command
+        moment.event.tool, action.command
     )
     if not (broken or holding or reminding or on_files or may_owe):
-        return {}
+        return "", False
     with moment.record() as record:
         warning = ""
         if broken:
@@ -32,19 +64,19 @@ def before(moment: Moment) -> dict[str, Any]:
 
             warning, blocks = guards.judge(moment, record, broken)
             if blocks:
-                return event.denial(warning)
+                return warning, True
         if holding or may_owe:
             from lingxi_hooks.deliver import holds
 
             if reason := holds.hold(moment, record, action.command, holding):
-                return event.denial(f"{warning}\n{reason}".strip())
+                return f"{warning}\n{reason}".strip(), True
         record.mark_current([rule.id for rule, _ in reminding + on_files if rule.paths])
         if not action.edits:  # to look at a file again is no new act
             on_files = [offer for offer in on_files if not moment.was_given(record, offer[0])]
         offers = holding + reminding + on_files
         if may_owe:
             offers += obligations.still_open(moment, record)
-        return event.reply(f"{warning}\n{_reminder(moment, record, offers)}".strip())
+        return f"{warning}\n{_reminder(moment, record, offers)}".strip(), False
 
 
 def after(moment: Moment) -> dict[str, Any]:
@@ -55,20 +87,36 @@ def after(moment: Moment) -> dict[str, Any]:
         for answer in answers:
             hear(moment.place, event.session, answer, answer=True)
     action, failure = event.action(), event.failure
-    has_edited = action.edits and failure is None and event.name != "PostToolUseFailure"
-    may_owe = has_edited and moment.index.summary.obligations
-    may_pay = action.command and ConversationRecord.recover(moment.place, event.session).owed
-    offers = _on_error(moment, failure) if failure else []
-    if not (may_owe or may_pay or offers):
-        return {}
-    from lingxi_hooks.deliver import obligations
+    if action.edits and failure is None and event.name != "PostToolUseFailure":
+        _in_each_checkout(moment, action, _note_edits)
+    if action.command:
+        seen = ConversationRecord.recover(moment.place, event.session)
+        if seen.owed or seen.visited:
+            from lingxi_hooks.deliver import parts
 
+            everywhere = parts.visited(moment, seen.visited, action.command)
+            parts.answers(everywhere, lambda part: _note_command(part, failed=failure is not None))
+    if not failure or not (offers := _on_error(moment, failure)):
+        return {}
     with moment.record() as record:
-        if may_owe:
-            obligations.note_edits(moment, record, action)
-        if action.command:
-            obligations.note_command(moment, record, action.command, failed=failure is not None)
         return event.reply(_reminder(moment, record, offers))
+
+
+def _note_edits(part: Part) -> None:
+    if part.action.edits and part.moment.index.summary.obligations:
+        from lingxi_hooks.deliver import obligations
+
+        with part.moment.record() as record:
+            obligations.note_edits(part.moment, record, part.action)
+
+
+def _note_command(part: Part, *, failed: bool) -> None:
+    moment = part.moment
+    if ConversationRecord.recover(moment.place, moment.event.session).owed:
+        from lingxi_hooks.deliver import obligations
+
+        with moment.record() as record:
+            obligations.note_command(moment, record, part.action.command, failed=failed)
 
 
 def _reminder(moment: Moment, record: ConversationRecord, offers: list[Offer]) -> str:
@@ -96,7 +144,7 @@ def _matches(moment: Moment, action: Action) -> tuple[list[Hit], list[Offer], li
     # Checks come first, so that slow triggers cannot use up their time.
     broken = checker.on_command(action.command) + checker.on_edits(action)
     holding = checker.on_command(action.command, "on_command")
-    if "lingxi" not in moment.event.tool:
+    if "lingxi" not in moment.event.tool and not moment.is_a_visit:
         holding += checker.on_text(moment.event.tool, "on_tool")
     reminding = checker.on_edits(action, "on_added")
     checker.log_the_slow(moment.event.name)
@@ -119,10 +167,9 @@ def _offers(hits: list[Hit]) -> list[Offer]:
     return [(rule, "its trigger fired") for rule in rules.values()]
 
 
-def _on_files(moment: Moment, action: Action) -> list[Offer]:
+def _on_files(moment: Moment, action: Action, paths: list[str]) -> list[Offer]:
     """The notes whose paths match, the most specific first; then those that any edit calls for."""
     index = moment.index
-    paths = list(filter(None, map(moment.place.relative, action.files())))
     if not paths or not index.settings.max_notes:
         return []
     about = {row: path for path in paths for row in index.covering(path)}

@@ -4,6 +4,8 @@ from __future__ import annotations
 
 import os
 
+from lingxi_hooks.place import as_stored
+
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
@@ -34,6 +36,8 @@ class Edit:
         """`old` is a passage of the file, maybe part of a line."""
         self.everywhere = everywhere
         """`old` is replaced wherever it stands."""
+        self.is_a_cell = False
+        """`new` is the text of a notebook's cell, and no part of the file as it is stored."""
 
 
 class Action:
@@ -53,12 +57,18 @@ class Action:
     def absolute(self, path: str) -> str:
         return os.path.join(self.cwd, path)
 
-    def files(self) -> list[str]:
-        """The files that it touches. For a shell command, the existing ones that it names."""
+    def files(self, root: str) -> list[str]:
+        """The real paths that it touches, which its edits bear from then on.
+
+        For a shell command, the existing files that it names.
+        """
+        for edit in self.edits:
+            edit.source = as_stored(self.absolute(edit.source), root)
+            edit.path = as_stored(self.absolute(edit.path), root) if edit.path else ""
         words = self.command[:4000].replace("\0", "").translate(_PUNCTUATION).split()
         named = [word for word in words[:_MOST_WORDS] if os.path.isfile(self.absolute(word))]
-        paths = [*self.read, *(edit.path for edit in self.edits), *named]
-        return [self.absolute(path) for path in dict.fromkeys(paths) if path]
+        others = [as_stored(self.absolute(path), root) for path in [*self.read, *named] if path]
+        return list(dict.fromkeys([*(edit.path for edit in self.edits if edit.path), *others]))
 
 
 def target(tool_input: dict[str, Any]) -> str:
@@ -73,10 +83,15 @@ def file_action(cwd: str, tool: str, given: dict[str, Any]) -> Action:
         return Action(cwd, read=[path])
     if tool == "Write":
         return Action(cwd, edits=[Edit(path, None, given.get("content", ""))])
+    if tool == "NotebookEdit":
+        is_deleted = given.get("edit_mode") == "delete"
+        edit = Edit(path, None, "" if is_deleted else given.get("new_source", ""))
+        edit.is_a_cell = True
+        return Action(cwd, edits=[edit])
     edits = []
     for part in given.get("edits") or [given]:
         old = part.get("old_string") or None
-        new = part.get("new_string") or part.get("new_source", "")
+        new = part.get("new_string") or ""
         everywhere = bool(part.get("replace_all"))
         edits.append(Edit(path, old, new, in_place=True, everywhere=everywhere))
     return Action(cwd, edits=edits)
@@ -95,9 +110,9 @@ def patch_edits(text: str) -> list[Edit]:
     files: list[tuple[Edit, list[str], list[str]]] = []
     for line in text.partition(_PATCH_START)[2].split("\n"):
         header, _, name = line.partition(": ")
-        if header == "*** Add File":
+        if header == "*** Add File" or header == "*** Delete File":
             files.append((Edit(name.strip(), None, ""), [], []))
-        elif header in ("*** Update File", "*** Delete File"):
+        elif header == "*** Update File":
             files.append((Edit(name.strip(), "", ""), [], []))
         elif files:
             edit, removed, added = files[-1]

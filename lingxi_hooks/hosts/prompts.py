@@ -58,7 +58,6 @@ _BOT_OPENINGS = (
 )
 PASTE = "[pasted text]"
 """What stands in the place of a paste."""
-_WAIVER = r"(?im)(?:^|[.,!] )(?:please |lingxi )?waive ((?:[\w-]*[\d-][\w-]*(?:, | and | )?)+)"
 
 
 def is_machine_made(prompt: str) -> bool:
@@ -70,11 +69,12 @@ def is_hosts_init(prompt: str) -> bool:
 
 
 def waived(prompt: str) -> list[str]:
-    """The ids in a sentence of the user's that starts with "waive ID"."""
+    """The ids of the notes that the user's own words waive."""
     if "waive" not in prompt[:4000].lower() or is_machine_made(prompt):
         return []
-    lists = re.findall(_WAIVER, typed(prompt)[:4000])
-    return re.findall(r"[\w-]+", " ".join(lists))
+    from lingxi_hooks.hosts import waivers
+
+    return waivers.ids_in(typed(prompt)[:4000])
 
 
 def command(prompt: str) -> tuple[str, str]:

@@ -2,10 +2,14 @@
 
 from __future__ import annotations
 
+from lingxi_hooks import quickjson
 from lingxi_hooks.posix import TimeLimit
 
 _LINE_CHARACTERS = 10_000
 _QUOTING = "\\'\"$\n"
+_STRING = r"""(["'`])(?:\\.|(?!\1)[^\\])*+\1(?!\w)"""
+_COMMENT = r"#|//|/\*|<!--|--|\(\*|\{-|[;%]|^\s*\*"
+_MARK = r"(?i)\blingxi:\s*allow(?![\w-])"
 
 
 def pieces(target: str, text: str) -> list[str]:
@@ -16,6 +20,46 @@ def pieces(target: str, text: str) -> list[str]:
     from lingxi_hooks import shell
 
     return shell.pieces(text)
+
+
+def identity(line: str) -> str:
+    """The same for a line wherever it stands, and however it is indented."""
+    return line.removeprefix("\ufeff").strip()
+
+
+def is_allowed(line: str) -> bool:
+    """Whether its comment says `lingxi: allow`. In a string, those words are only data."""
+    if "lingxi:" not in line.lower():
+        return False
+    import re
+
+    code = re.sub(_STRING, "", line[-_LINE_CHARACTERS:])
+    comment = re.search(_COMMENT, code)
+    return bool(comment and re.search(_MARK, code[comment.end() :]))
+
+
+def _is_notebook(path: str) -> bool:
+    return path.endswith(".ipynb")
+
+
+def source(path: str, content: str) -> str:
+    """The content; of a notebook, what its cells say."""
+    if not _is_notebook(path):
+        return content
+    try:
+        return "\n".join("".join(cell["source"]) for cell in quickjson.loads(content)["cells"])
+    except (ValueError, KeyError, TypeError):
+        return content
+
+
+def source_line(path: str, line: str) -> str:
+    """One line of a file. A notebook holds each line of a cell as a JSON string in a list."""
+    if _is_notebook(path) and line.lstrip().startswith('"'):
+        try:
+            return str(quickjson.loads(line.rstrip().removesuffix(","))).rstrip("\r\n")
+        except ValueError:
+            pass
+    return line.removesuffix("\r")
 
 
 def word_of(literal: str) -> str:

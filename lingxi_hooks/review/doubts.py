@@ -5,7 +5,7 @@ import time
 from collections.abc import Iterator
 from contextlib import suppress
 
-from lingxi_hooks.deliver import repository
+from lingxi_hooks.deliver import changes, repository
 from lingxi_hooks.errors import LingxiError
 from lingxi_hooks.memory.note import Note
 from lingxi_hooks.memory.resolve import Rivalry
@@ -93,7 +93,7 @@ def _orphans(store: Store, notes: list[Note]) -> list[Note]:
     if not notes or not store.place.git:
         return []
     with suppress(LingxiError):
-        names = repository.files(store.place)
+        names = changes.files(store.place)
         present = [name for name in names if os.path.lexists(os.path.join(store.place.root, name))]
         return [note for note in notes if not any(repository.under(note.paths, present))]
     return []

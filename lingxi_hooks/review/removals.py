@@ -9,7 +9,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import PurePosixPath
 
-from lingxi_hooks.deliver import repository
+from lingxi_hooks.deliver import changes
 from lingxi_hooks.errors import LingxiError
 from lingxi_hooks.files import read_text
 from lingxi_hooks.git import git
@@ -81,7 +81,7 @@ def _absent(place: Place, names: set[str]) -> set[str]:
     if not names:
         return names
     deadline = time.monotonic() + _MOST_SECONDS
-    for path in filter(_counts, repository.files(place, "--cached")):
+    for path in filter(_counts, changes.files(place, "--cached")):
         text = path
         with suppress(OSError, LingxiError):
             text += "\n" + read_text(place.in_tree(path), _MOST_BYTES)

@@ -12,6 +12,7 @@ _ECHO_SECONDS = 15
 _MOST_HELD_CALLS = 50
 _MOST_TIMES = 2
 _MOST_CLAIMS = 10
+_MOST_VISITED = 20
 
 
 class Submission(Stored):
@@ -33,6 +34,9 @@ class ConversationRecord(HookFile):
     """lingxi was paused during it."""
     events: dict[str, tuple[str, float]] = {}
     """The last events: which registration answered each, and when."""
+
+    visited: list[str] = []
+    """The roots of the other repositories whose notes it has met. Each has a record of it too."""
 
     unread_turns: int = 0
     """Since it last asked to be read."""
@@ -126,6 +130,22 @@ class ConversationRecord(HookFile):
         self.held_calls = []
         recent = self.made_edits.items()
         self.made_edits = {name: turn for name, turn in recent if self.turn - turn <= 1}
+
+    def visit(self, root: str) -> None:
+        if root not in self.visited:
+            self.visited = [*self.visited, root][-_MOST_VISITED:]
+
+    def follow(self, other: "ConversationRecord") -> None:
+        """Take over the turn and the waivers from the record in the working folder's repository."""
+        if other.turn > self.turn:
+            self.turn = other.turn - 1
+            self.next_turn()
+        self.waive(other.waived)
+        for name, submissions in other.claimed_waivers.items():
+            known = [claim.turn_id for claim in self.claimed_waivers.get(name, ())]
+            for submission in submissions:
+                if submission.turn_id not in known and not self.is_waived(name):
+                    self.claim_waivers([name], submission)
 
     def ask_to_be_read(self) -> None:
         self.asked_at, self.asks_after_the_turn, self.unread_turns = time.time(), False, 0
