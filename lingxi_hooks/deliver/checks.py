@@ -54,10 +54,6 @@ class Checker:
         for edit, (added, _) in zip(action.edits, changes, strict=True):
             if path := self.place.relative(action.absolute(edit.path)):
                 hits += self.on_lines(path, _beyond(removed, added), target)
-        if hits and target == "edit" and self.place.git:
-            from lingxi_hooks.deliver import moves
-
-            return moves.without_the_moved(self, hits)
         return hits
 
     def on_command(self, command: str, target: str = "command") -> list[Hit]:

@@ -86,6 +86,8 @@ class Moment:
         record = ConversationRecord.changing(self.place, self.event.session)
         if working:
             record.follow(working)
+        elif self.is_a_visit:  # to another worktree, which shares the record
+            record.visit(self.place.root)
         if record.answered_by(event, via) != via:
             record.__exit__()
             raise EchoError
@@ -95,8 +97,10 @@ class Moment:
         """Pass a waiver or a compaction on to the conversation's records in other repositories."""
         from lingxi_hooks.state.conversation import ConversationRecord
 
-        for root in filter(os.path.isdir, record.visited):
-            with ConversationRecord.changing(Place(root), self.event.session) as other:
+        for place in map(Place, filter(os.path.isdir, record.visited)):
+            if place.state == self.place.state:
+                continue
+            with ConversationRecord.changing(place, self.event.session) as other:
                 other.follow(record)
                 if drops_context:
                     other.drop_context(self.event.agent)

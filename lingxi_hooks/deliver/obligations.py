@@ -104,7 +104,8 @@ def undone(
     rules = [rule for rule in moment.index.obligations() if rule.id in due] if due else []
     if not is_the_end:
         rules = [rule for rule in rules if rule.is_checked]
-    settled = sorted(due) if is_the_end else [rule.id for rule in rules]
+    # A note that is missing here may be on the branch of a visited worktree.
+    settled = sorted(due) if is_the_end and not record.visited else [rule.id for rule in rules]
     record.remind([prefix + name for name in settled])
     rules = [rule for rule in rules if moment.binds(record, rule) and not rule.muted]
     rules = [rule for rule in rules if rule.is_checked or _needs_the_end(moment, record, rule)]

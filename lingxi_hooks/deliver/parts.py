@@ -1,7 +1,7 @@
 """A tool call, split by the checkout that each of its files lies in.
 
-Each checkout's notes judge its own files, wherever the agent stands. The command and the tool's
-name belong to the checkout of the working folder.
+Each checkout's notes judge its own files, wherever the agent stands. A command is judged by
+those of the working folder, and of a repository that it changes to.
 """
 
 from __future__ import annotations
@@ -25,6 +25,11 @@ if TYPE_CHECKING:
 def split(moment: Moment, action: Action, files: list[str]) -> list[Part]:
     """The working folder's part comes first, even if it holds nothing."""
     parts = {moment.place.root: Part(moment, Action(action.cwd, command=action.command), [])}
+    if action.command and action.cwd != moment.event.cwd:
+        for place in _judges(moment, action.cwd + "/", is_edited=False):
+            if place.state != moment.place.state:
+                there = Action(action.cwd, command=action.command)
+                parts[place.root] = Part(moment.at(place), there, [])
     for file in files:
         for place in _judges(moment, file, is_edited=bool(action.edits)):
             if not (path := place.relative(file)):

@@ -32,7 +32,8 @@ def _in_each_checkout(
 ) -> list[Answer]:
     files = action.files(moment.place.root)
     paths = list(filter(None, map(moment.place.own, files)))
-    if len(paths) == len(files):
+    stays = action.cwd == moment.event.cwd or moment.place.own(action.cwd + "/") is not None
+    if stays and len(paths) == len(files):
         return [answer(Part(moment, action, paths))]
     from lingxi_hooks.deliver import parts
 
@@ -42,16 +43,20 @@ def _in_each_checkout(
 def _before(part: Part, personal: set[str]) -> tuple[str, bool]:
     """What one checkout's notes say to the call, and whether they deny it.
 
-    Every checkout has the personal notes. Those in `personal` have been offered by another.
+    Every checkout has the personal notes. Those in `personal` have had their say in another.
     """
     from lingxi_hooks.deliver import obligations
 
     moment, action = part.moment, part.action
     broken, holding, reminding = _matches(moment, action)
     on_files = _on_files(moment, action, part.paths)
-    reminding = [offer for offer in reminding if offer[0].id not in personal]
-    on_files = [offer for offer in on_files if offer[0].id not in personal]
-    personal.update(rule.id for rule, _ in reminding + on_files if rule.scope == "personal")
+    broken = [hit for hit in broken if hit.rule.id not in personal]
+    holding, reminding, on_files = (
+        [offer for offer in offers if offer[0].id not in personal]
+        for offers in (holding, reminding, on_files)
+    )
+    met = [hit.rule for hit in broken] + [rule for rule, _ in holding + reminding + on_files]
+    personal.update(rule.id for rule in met if rule.scope == "personal")
     may_owe = moment.index.summary.obligations and obligations.may_hand_over(
         moment.event.tool, action.command
     )
@@ -142,13 +147,17 @@ def _matches(moment: Moment, action: Action) -> tuple[list[Hit], list[Offer], li
 
     checker = Checker(moment.place, moment.index)
     # Checks come first, so that slow triggers cannot use up their time.
-    broken = checker.on_command(action.command) + checker.on_edits(action)
+    broken, in_files = checker.on_command(action.command), checker.on_edits(action)
     holding = checker.on_command(action.command, "on_command")
     if "lingxi" not in moment.event.tool and not moment.is_a_visit:
         holding += checker.on_text(moment.event.tool, "on_tool")
     reminding = checker.on_edits(action, "on_added")
     checker.log_the_slow(moment.event.name)
-    return broken, _offers(holding), _offers(reminding)
+    if in_files and moment.place.git:
+        from lingxi_hooks.deliver import moves
+
+        in_files = moves.without_the_moved(checker, in_files)
+    return broken + in_files, _offers(holding), _offers(reminding)
 
 
 def _on_error(moment: Moment, output: str) -> list[Offer]:

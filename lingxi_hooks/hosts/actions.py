@@ -100,9 +100,24 @@ def file_action(cwd: str, tool: str, given: dict[str, Any]) -> Action:
 def shell_action(cwd: str, command: str) -> Action:
     """A shell command. A patch that it feeds to the `apply_patch` program is edits, not command."""
     before, start, _ = command.partition(_PATCH_START)
+    cwd = _folder_of(before, cwd)
     if start and "apply_patch" in before:
         return Action(cwd, command=before, edits=patch_edits(command))
     return Action(cwd, command=command)
+
+
+def _folder_of(command: str, cwd: str) -> str:
+    """Where it runs: in the folder that it opens by changing to, if it stays there.
+
+    So many commands open like this that the parser would slow the usual path.
+    """
+    if not command.startswith("cd "):
+        return cwd
+    if command.translate(_PUNCTUATION).split().count("cd") > 1:
+        return cwd
+    name = command[3:4000].replace("&&", "\n").replace(";", "\n").partition("\n")[0].strip()
+    folder = os.path.join(cwd, os.path.expanduser(name.strip("\"'").replace("\\ ", " ")))
+    return os.path.realpath(folder) if os.path.isdir(folder) else cwd
 
 
 def patch_edits(text: str) -> list[Edit]:

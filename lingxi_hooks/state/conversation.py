@@ -36,7 +36,7 @@ class ConversationRecord(HookFile):
     """The last events: which registration answered each, and when."""
 
     visited: list[str] = []
-    """The roots of the other repositories whose notes it has met. Each has a record of it too."""
+    """The roots of the other checkouts whose notes it has met. Each repository has a record."""
 
     unread_turns: int = 0
     """Since it last asked to be read."""

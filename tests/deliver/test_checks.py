@@ -94,6 +94,24 @@ def test_a_warning_only_tells(world):
     assert ("Use uv" in context_of(output), denial(output)) == (True, "")
 
 
+@pytest.mark.parametrize(
+    ("command", "is_denied"),
+    [
+        ("sudo pip install x", True),
+        ("timeout 120 pip install x", True),
+        ("if ! pip install x; then exit 1; fi", True),
+        ("{ pip install x; }", True),
+        ('CFLAGS="-O2 -g" pip install x', True),
+        ("# we don't have uv here\npip install x", True),
+        ("cat > README <<E\npip install x\nE", False),
+        ("ls  # then; pip install x", False),
+    ],
+)
+def test_the_hook_reads_a_command_as_the_shell_does(world, command, is_denied):
+    world.cli("remember", "Use uv", "--forbid-command", "^pip install", "--block")
+    assert bool(denial(act(world, "Bash", {"command": command}))) == is_denied
+
+
 def test_an_edit_of_part_of_a_line_is_judged_as_the_whole_line(world):
     world.note("MEM-1", MONEY.rule, check=FLOAT)
     world.file("a.py", "old = float(a)\nnew = int(b)\n")

@@ -82,8 +82,25 @@ def test_a_waiver_holds_there_and_after_the_agent_has_gone_there(world, cwd, how
 def test_a_reminder_comes_again_after_a_compaction(world, cwd):
     agent, file = Agent(world, cwd=cwd), str(world.repo / "gen/api.py")
     agent.reads(file)
-    agent.start("compact")
-    assert GENERATED in agent.reads(file)
+    assert (agent.start("compact") + agent.reads(file)).count(GENERATED) == 1
+
+
+@pytest.mark.parametrize("opening", ["cd '{}' && ", 'cd "{}"; ', "cd '{}'\n"])
+def test_a_command_that_changes_to_a_repository_meets_its_notes(world, cwd, opening):
+    world.cli(
+        "remember", "Use uv", "--forbid-command", "^pip install", "--block", "--scope", "local"
+    )
+    agent, cd = Agent(world, cwd=cwd), opening.format(os.path.relpath(world.repo, cwd))
+    patch = "apply_patch <<'E'\n*** Begin Patch\n*** Add File: billing/b.py\n+float(1)\nE"
+
+    assert agent.is_held(f"{cd}pip install x").count("- Use uv") == 1
+    assert "In billing/b.py" in agent.is_held(cd + patch)
+    assert GENERATED in context_of(agent.tries("Bash", {"command": f"{cd}cat gen/api.py"}))
+
+
+def test_a_command_that_leaves_it_again_does_not(world):
+    world.cli("remember", "Use uv", "--forbid-command", "^pip install", "--block")
+    assert not Agent(world, cwd=world.folder).is_held("cd 'my shop'; ls; cd ..; pip install x")
 
 
 def test_what_is_owed_there_is_asked_for_and_can_be_paid(world, cwd):
