@@ -32,6 +32,8 @@ def start(moment: Moment) -> dict[str, Any]:
         record.add_endpoint(event.host, moment.host.endpoint_among(os.environ))
         record.note_the_start(event.source)
         text = _opening(moment, record, work, is_fresh=is_fresh)
+    if event.source in ("compact", "clear"):
+        moment.tell_the_visited(record, drops_context=True)
     return event.reply(text, _report_in(moment) if event.source != "compact" else "")
 
 

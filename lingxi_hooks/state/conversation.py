@@ -13,6 +13,7 @@ _MOST_HELD_CALLS = 50
 _MOST_TIMES = 2
 _MOST_CLAIMS = 10
 _MOST_ENDPOINTS = 10
+_MOST_VISITED = 20
 
 
 class Submission(Stored):
@@ -44,6 +45,8 @@ class ConversationRecord(HookFile):
     host: str = ""
     endpoints: list[dict[str, str]] = []
     """The variables by which its host chose a provider, at each start where they differed."""
+    visited: list[str] = []
+    """The roots of the other checkouts whose notes it has met. Each repository has a record."""
 
     unread_turns: int = 0
     """Since it last asked to be read."""
@@ -154,6 +157,21 @@ class ConversationRecord(HookFile):
         self.host = host
         if variables not in self.endpoints:
             self.endpoints = [*self.endpoints, variables][-_MOST_ENDPOINTS:]
+    def visit(self, root: str) -> None:
+        if root not in self.visited:
+            self.visited = [*self.visited, root][-_MOST_VISITED:]
+
+    def follow(self, other: "ConversationRecord") -> None:
+        """Take over the turn and the waivers from the record in the working folder's repository."""
+        if other.turn > self.turn:
+            self.turn = other.turn - 1
+            self.next_turn()
+        self.waive(other.waived)
+        for name, submissions in other.claimed_waivers.items():
+            known = [claim.turn_id for claim in self.claimed_waivers.get(name, ())]
+            for submission in submissions:
+                if submission.turn_id not in known and not self.is_waived(name):
+                    self.claim_waivers([name], submission)
 
     def ask_to_be_read(self) -> None:
         self.asked_at, self.asks_after_the_turn, self.unread_turns = time.time(), False, 0
