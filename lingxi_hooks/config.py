@@ -23,6 +23,7 @@ else:
 class Config(BaseModel):
     backend: BackendName = "auto"
     model: str = ""
+    models: dict[BackendName, str] = {}
     base_url: str = ""
     timeout_seconds: float = Field(180, gt=0)
     max_calls_per_run: int = Field(12, ge=0)
@@ -41,6 +42,7 @@ class Config(BaseModel):
     start_bytes: int = Field(3000, ge=0, le=8000)
     second_look: bool = False
     second_look_model: str = ""
+    second_look_models: dict[BackendName, str] = {}
     second_look_per_day: int = Field(200, ge=0)
 
     ask_seconds: float = Field(300, gt=0, le=300)
@@ -54,6 +56,8 @@ class Config(BaseModel):
     """What was wrong in the files, and left out."""
     unusable: bool = Field(False, exclude=True)
     """The user's choices could not be read, and defaults could send text against their will."""
+    is_second_look: bool = Field(False, exclude=True)
+    """The settings for the second look's model go first."""
 
 
 # A clone is not trusted. These are all the keys that it may set, each with how its value meets
@@ -100,6 +104,8 @@ def load(place: Place, *, environment: bool = True) -> Config:
     for variable, key in _VARIABLES.items():
         if environment and os.environ.get(variable):
             _apply(config, {key: os.environ[variable]}, variable)
+            if key == "model":
+                config.models = {}
     return config
 
 

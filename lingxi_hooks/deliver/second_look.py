@@ -39,7 +39,7 @@ def pick(
         return []
     settings = config.load(place)
     settings.timeout_seconds = min(settings.timeout_seconds, _SECONDS)
-    settings.model = settings.second_look_model or settings.model
+    settings.is_second_look = True
     rules = dict(enumerate(sorted(shortlist, key=lambda rule: rule.text), 1))
     data = {
         "request": clip(redact(clip(request, 30 * _REQUEST_CHARACTERS)), _REQUEST_CHARACTERS),

@@ -1,5 +1,6 @@
 """One pass over the queue, in the background or in the foreground."""
 
+import time
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -15,10 +16,11 @@ from lingxi_hooks.llm.budget import Budget
 from lingxi_hooks.llm.model import Model, backend_for
 from lingxi_hooks.llm.protocol import ModelError, Request
 from lingxi_hooks.memory.store import Store
+from lingxi_hooks.secrets import scrub
 from lingxi_hooks.state.activity import Activity
-from lingxi_hooks.state.logs import Distilled
+from lingxi_hooks.state.logs import Distilled, Failure
 from lingxi_hooks.state.opening import is_paused
-from lingxi_hooks.state.progress import MOST_ATTEMPTS, Entry, Progress, size_and_time
+from lingxi_hooks.state.progress import MOST_ATTEMPTS, Entry, Progress, key_of, size_and_time
 from lingxi_hooks.state.queue import Checkpoint
 
 _FEWEST_FOR_A_DIALOGUE = 25
@@ -69,20 +71,35 @@ class Run:
         return host not in self._exhausted and not is_paused(self.place)
 
     def distill(self, paths: Iterable[Path]) -> None:
-        for path in paths:
+        """Those that failed last time go last, so that none can keep the others waiting."""
+        for path in sorted(paths, key=self.progress.failed_at):
             entry = self.progress.entry(path)
-            if not self.can_read(entry.host):
-                continue
-            try:
-                self._distill(path, entry)
-            except ModelError as error:
-                self._failed(error, entry.host)
-                if error.blames_the_request:
-                    self._attempted(entry, error)
-            except (LingxiError, FileNotFoundError) as error:
-                self._failed(error, entry.host)
-                self._attempted(entry, error)
+            if self.can_read(entry.host):
+                with self.budget.working_on(key_of(path), has_failed_before=entry.failed_at > 0):
+                    self._try(path, entry)
         self.progress.save(self.place)
+
+    def _try(self, path: Path, entry: Entry) -> None:
+        calls = self.budget.calls
+        try:
+            self._distill(path, entry)
+            entry.failed_at = 0
+        except ModelError as error:
+            self._failed(error, entry.host)
+            if self.budget.calls > calls and error.kind != "budget":
+                entry.failed_at = time.time()
+            if error.blames_the_request:
+                self._attempted(entry, error)
+        except (LingxiError, OSError) as error:
+            self._failed(error, entry.host)
+            self._attempted(entry, error)
+        except Exception as error:  # a fault of ours, which this conversation alone may set off
+            failure = Failure.of("capture", error)
+            failure.error = scrub(failure.error)
+            failure.log(self.place)
+            named = LingxiError(f"{path.name} could not be read: {failure.error}")
+            self._failed(named, entry.host)
+            self._attempted(entry, named)
 
     def improve_notes(self, host: str = "", batches: int = 1) -> None:
         """Give examples to notes that have none, and compare new ones with their neighbours."""
@@ -173,7 +190,7 @@ class Run:
         self.progress.save(self.place)
 
     def _failed(self, error: Exception, host: str) -> None:
-        if isinstance(error, ModelError) and not error.blames_the_request:
+        if isinstance(error, ModelError) and error.stops_all:
             self._exhausted |= {host} if self.config.backend == "auto" else {"", *hosts.HOSTS}
             if error.kind == "budget":
                 self.report.remarks.append(str(error))

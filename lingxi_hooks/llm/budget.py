@@ -12,9 +12,10 @@ from lingxi_hooks.locks import locked
 from lingxi_hooks.place import Place
 from lingxi_hooks.state.spending import BackOff, Spending, Spent
 
-_FIRST_WAIT = {"auth": 3600, "quota": 3600, "unavailable": 300}
+_FIRST_WAIT = {"auth": 3600, "quota": 3600, "busy": 60, "unavailable": 300, "unclear": 300}
 _LONGEST_WAIT = 24 * 3600
 _DAYS_KEPT = 400
+_MOST_SUSPECTS = 12
 
 
 class Budget:
@@ -28,6 +29,18 @@ class Budget:
         self.per_day = per_day
         self.insist = insist
         self.calls = 0
+        self._work, self._has_failed_before = account, False
+        self._answered: dict[str, str] = {}
+        """By backend, the work for which it has just given an answer."""
+
+    @contextmanager
+    def working_on(self, work: str, *, has_failed_before: bool) -> Iterator[None]:
+        """Name what the calls are for, so that its failures hold up other work only briefly."""
+        self._work, self._has_failed_before = work, has_failed_before
+        try:
+            yield
+        finally:
+            self._work, self._has_failed_before = self.account, False
 
     def reserve(self, backend: str) -> None:
         """Count a call before it is made, so that a crash cannot make it free."""
@@ -36,8 +49,7 @@ class Budget:
             raise ModelError("budget", reason)
         with self._changing() as spending:
             if (wait := spending.backing_off().get(backend)) and not self.insist:
-                until = time.strftime("%H:%M", time.localtime(wait.until))
-                raise ModelError("unavailable", f"Backing off until {until}, because {wait.why}")
+                self._respect(wait)
             today = self._today(spending)
             if today.calls >= self.per_day:
                 reason = f"Reached the daily cap of {self.per_day} calls. The rest waits."
@@ -51,15 +63,28 @@ class Budget:
             today.input_tokens += reply.input_tokens
             today.output_tokens += reply.output_tokens
             spending.back_off.pop(backend, None)
+        self._answered[backend] = self._work
 
-    def failed(self, backend: str, error: ModelError) -> None:
+    def failed(self, backend: str, error: ModelError) -> ModelError:
+        """Back off if the backend may be at fault. Returns the error as it is to be counted."""
         if error.kind not in _FIRST_WAIT:
-            return
+            return error
+        serves_others = self._answered.pop(backend, self._work) != self._work
+        if serves_others and self._has_failed_before and error.retry_after is None:
+            return ModelError("reply", str(error))
         with self._changing() as spending:
-            last = spending.back_off.get(backend)
-            seconds = min(2 * last.seconds, _LONGEST_WAIT) if last else _FIRST_WAIT[error.kind]
-            wait = BackOff(seconds=seconds, until=time.time() + seconds, why=str(error))
+            wait = _next_wait(spending.back_off.get(backend, BackOff()), error, self._work)
             spending.back_off[backend] = wait
+        error.stops_all = wait.others_until > time.time()
+        return error
+
+    def _respect(self, wait: BackOff) -> None:
+        end = wait.end_for(self._work)
+        if end > time.time():
+            until = time.strftime("%H:%M", time.localtime(end))
+            error = ModelError("unavailable", f"Backing off until {until}, because {wait.why}")
+            error.stops_all = wait.others_until > time.time() or not wait.suspects
+            raise error
 
     def _today(self, spending: Spending) -> Spent:
         for day in list(spending.days)[:-_DAYS_KEPT]:
@@ -77,3 +102,23 @@ class Budget:
                 raise ModelError("unavailable", f"No model is called while {error}") from None
             yield spending
             spending.save(self.place)
+
+
+def _next_wait(last: BackOff, error: ModelError, work: str) -> BackOff:
+    """It doubles with each failure, but for other work only with each new piece that fails."""
+    suspects = list(dict.fromkeys([*last.suspects, work]))[-_MOST_SUSPECTS:]
+    if error.retry_after is not None:
+        seconds = for_others = min(max(error.retry_after, 1), _LONGEST_WAIT)
+    else:
+        first = _FIRST_WAIT[error.kind]
+        seconds = min(max(2 * last.seconds, first), _LONGEST_WAIT)
+        witnesses = len(suspects) - 1 if error.kind == "unclear" else len(suspects)
+        for_others = min(first * 2 ** (witnesses - 1), seconds) if witnesses else 0
+    now = time.time()
+    return BackOff(
+        seconds=seconds,
+        until=now + seconds,
+        why=str(error),
+        suspects=suspects,
+        others_until=now + for_others,
+    )

@@ -5,15 +5,24 @@ import os
 import re
 import shutil
 import subprocess
+import time
 from abc import ABC, abstractmethod
 from contextlib import suppress
 from importlib import import_module
+from tempfile import TemporaryDirectory
 from typing import Any
 
-from lingxi_hooks import hosts
+from lingxi_hooks import __version__, hosts
 from lingxi_hooks.config import Config
+from lingxi_hooks.llm import proxies
+from lingxi_hooks.llm.choice import model_for
+from lingxi_hooks.llm.failures import failure
 from lingxi_hooks.llm.protocol import ModelError, Reply, Request
 from lingxi_hooks.posix import run_contained
+from lingxi_hooks.state.abilities import Abilities
+
+_ASK_AGAIN_SECONDS = 24 * 3600
+"""A version manager's shim stays the same while the program behind it changes."""
 
 
 class Client(ABC):
@@ -21,6 +30,10 @@ class Client(ABC):
     """That of its program, of its module, and of the backend."""
     overhead_tokens = 0
     """About how many tokens the program adds to each request."""
+    model_names: str
+    """A pattern for how the names of its vendor's models begin."""
+    oldest_version: str
+    """The oldest that was seen to work."""
 
     def __init__(self, config: Config) -> None:
         self.config = config
@@ -32,6 +45,46 @@ class Client(ABC):
 
     @abstractmethod
     def complete(self, request: Request) -> Reply: ...
+
+    @abstractmethod
+    def ask_abilities(self, folder: str) -> list[str]:
+        """The flags and features that the program says it has. `folder` is empty."""
+
+    def endpoints(self) -> list[str]:
+        """The URLs that its own settings name, besides those in the environment."""
+        return []
+
+    def model(self) -> str:
+        """The one that the user has set for this client, if any."""
+        others = [client_type(name) for name in hosts.backends() if name != self.name]
+        return model_for(self.config, self.name, [other.model_names for other in others])
+
+    def abilities(self, *needed: str) -> list[str]:
+        """Raises ModelError if the program lacks one of the `needed`."""
+        program = os.path.realpath(self.program())
+        status = os.stat(program)
+        stamp = f"{__version__} {program} {status.st_size} {status.st_ctime_ns}"
+        known = Abilities.read(self.name)
+        is_fresh = known.stamp == stamp and abs(time.time() - known.asked_at) < _ASK_AGAIN_SECONDS
+        if is_fresh and set(needed) <= set(known.names):
+            return known.names
+        with TemporaryDirectory(prefix="lingxi-") as folder:
+            names = self.ask_abilities(folder)
+        if lacking := [name for name in needed if name not in names]:
+            raise ModelError(
+                "unavailable",
+                f"`{self.name}` is too old: it lacks {', '.join(lacking)}. "
+                f"Update it to {self.oldest_version} or later, or choose another `backend`.",
+            )
+        Abilities(stamp=stamp, asked_at=time.time(), names=names).save(self.name)
+        return names
+
+    def flags(self, command: list[str], folder: str, **variables: str) -> list[str]:
+        """The long flags that a command's help lists."""
+        done = self.run([*command, "--help"], "", folder, **variables)
+        if done.returncode:
+            raise failure(self.name, "unavailable", last_words(done))
+        return re.findall(r"(?m)^ {1,6}(?:-\w, )?(--[\w-]+)", done.stdout)
 
     def program(self) -> str:
         program = shutil.which(self.name)
@@ -48,6 +101,7 @@ class Client(ABC):
         """Run the program in a folder, with `text` on its input."""
         program = self.program()
         env = _environment() | {"LINGXI_INTERNAL": "1", **variables}
+        env |= proxies.exemptions(env, [*env.values(), *self.endpoints()])
         timeout = self.config.timeout_seconds
         try:
             return run_contained([program, *arguments], text, cwd=folder, env=env, timeout=timeout)

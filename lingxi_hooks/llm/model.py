@@ -2,6 +2,7 @@
 
 import json
 import shutil
+import time
 from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
@@ -15,7 +16,7 @@ from lingxi_hooks.llm import answers
 from lingxi_hooks.llm.answers import Answer
 from lingxi_hooks.llm.budget import Budget
 from lingxi_hooks.llm.clients import Client, client_type
-from lingxi_hooks.llm.protocol import Backend, ModelError, Request
+from lingxi_hooks.llm.protocol import Backend, ModelError, Reply, Request
 from lingxi_hooks.llm.sdks import AnthropicSdk, OpenAiSdk
 from lingxi_hooks.secrets import scrub, scrub_all
 
@@ -25,6 +26,7 @@ _PAYERS = {
     "openai": "the account of your OPENAI_API_KEY, or the server that your base URL names",
     "none": "nobody: no model is called",
 }
+_SHORT_WAIT_SECONDS = 10
 
 
 def backend_for(config: Config, host: str = "") -> Backend:
@@ -99,11 +101,10 @@ class Model:
         name = self.backend.name
         self.budget.reserve(name)
         try:
-            reply = self.backend.complete(question)
+            reply = self._complete(question)
         except ModelError as error:
-            cleaned = ModelError(error.kind, scrub(str(error)))
-            self.budget.failed(name, cleaned)
-            raise cleaned from None
+            cleaned = ModelError(error.kind, scrub(str(error)), error.retry_after)
+            raise self.budget.failed(name, cleaned) from None
         self.budget.spent(name, reply)
         try:
             return answers.parse(reply.text, answer)
@@ -112,6 +113,16 @@ class Model:
             raise ModelError(
                 "reply", f"{name} answered the {question.purpose} request with {what}."
             ) from None
+
+    def _complete(self, question: Request) -> Reply:
+        """A short wait that the server asks for is sat out, once."""
+        try:
+            return self.backend.complete(question)
+        except ModelError as error:
+            if error.retry_after is None or error.retry_after > _SHORT_WAIT_SECONDS:
+                raise
+            time.sleep(error.retry_after)
+        return self.backend.complete(question)
 
 
 def _strict(schema: dict[str, Any]) -> dict[str, Any]:

@@ -5,10 +5,8 @@ from typing import Any, Literal, Protocol
 
 from lingxi_hooks.errors import LingxiError
 
-Failure = Literal["auth", "quota", "unavailable", "budget", "timeout", "reply"]
-
-_SIGNS_OF_AUTH = ("status 401", "status 403", "not logged in", "api key", "environment variable")
-_SIGNS_OF_QUOTA = ("429", "usage limit", "rate limit", "quota", "credit balance")
+Failure = Literal["auth", "quota", "busy", "unavailable", "unclear", "budget", "timeout", "reply"]
+"""`busy` is a limit that may lift in a moment. `unclear` may be the backend's or the request's."""
 
 
 @dataclass(frozen=True)
@@ -27,9 +25,13 @@ class Reply:
 
 
 class ModelError(LingxiError):
-    def __init__(self, kind: Failure, message: str) -> None:
+    def __init__(self, kind: Failure, message: str, retry_after: float | None = None) -> None:
         super().__init__(message)
         self.kind = kind
+        self.retry_after = retry_after
+        """The seconds that the server has asked us to wait."""
+        self.stops_all = not self.blames_the_request
+        """Other work should not be tried now."""
 
     @property
     def blames_the_request(self) -> bool:
@@ -42,21 +44,3 @@ class Backend(Protocol):
 
     def complete(self, request: Request) -> Reply:
         """One answer, from a model that has no tools. Raises ModelError."""
-
-
-def failure(name: str, status: int | None, detail: str) -> ModelError:
-    """The error for an HTTP status or, where a client hides that, for its message."""
-    lowered, detail = detail.lower(), " ".join(detail.split())[:300]
-    if status in (401, 403) or any(sign in lowered for sign in _SIGNS_OF_AUTH):
-        return ModelError(
-            "auth", f"{name} could not sign in: {detail} Log in again, or correct the API key."
-        )
-    if status in (402, 429) or any(sign in lowered for sign in _SIGNS_OF_QUOTA):
-        return ModelError(
-            "quota", f"{name} is at its usage limit: {detail} Jobs wait until it lifts."
-        )
-    if status in (400, 413, 422) or "context window" in lowered:
-        return ModelError("reply", f"{name} refused the request: {detail}")
-    return ModelError(
-        "unavailable", f"{name} failed: {detail} Check `backend` and `model` in your config."
-    )

@@ -21,6 +21,8 @@ class Entry(Stored):
     stamp: list[int] = []
     """The file's size and time when it was last dealt with."""
     attempts: int = 0
+    failed_at: float = 0
+    """When its last call failed, unless it has got through since. It goes after the others."""
     at: float = 0
     seen: list[str] = []
     """The ids of the turns that are done with."""
@@ -51,6 +53,9 @@ class Progress(StateFile):
         entry = self.sessions.setdefault(key_of(path), Entry())
         entry.path, entry.at = str(path), time.time()
         return entry
+
+    def failed_at(self, path: Path) -> float:
+        return self.sessions.get(key_of(path), Entry()).failed_at
 
     def seen_turns(self) -> set[str]:
         """Across all transcripts, since a fork copies its parent's turns."""

@@ -17,6 +17,13 @@ class BackOff(Stored):
     seconds: float = 0
     until: float = 0
     why: str = ""
+    suspects: list[str] = []
+    """The pieces of work that have failed since the last answer. They may be the cause."""
+    others_until: float = 0
+    """All other work waits only that long."""
+
+    def end_for(self, work: str) -> float:
+        return self.until if work in self.suspects or not self.suspects else self.others_until
 
 
 class Spending(StateFile):

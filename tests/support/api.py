@@ -20,6 +20,21 @@ class Status:
     code: int
     kind: str = "api_error"
     message: str = "scripted error"
+    headers: dict = field(default_factory=dict)
+    fields: dict = field(default_factory=dict)
+    """The error's further keys, such as `code`."""
+
+
+@dataclass
+class Body:
+    """A reply in a form of its own: an object, or a list of events."""
+
+    content: dict | list
+
+
+@dataclass
+class CutOff:
+    """An answer that ends at the limit of output tokens."""
 
 
 @dataclass
@@ -115,13 +130,13 @@ class _Handler(BaseHTTPRequestHandler):
         body = json.loads(raw)
         reply = self.server.api.answer(body)
         if isinstance(reply, Status):
-            return self._send(
-                reply.code,
-                {"type": "error", "error": {"type": reply.kind, "message": reply.message}},
-            )
+            error = {"type": reply.kind, "message": reply.message, **reply.fields}
+            return self._send(reply.code, {"type": "error", "error": error}, reply.headers)
+        if isinstance(reply, Body):
+            return self._send(200, reply.content)
         return self._send(200, form(body, reply, uuid.uuid4().hex[:20]))
 
-    def _send(self, code, content):
+    def _send(self, code, content, headers=None):
         streamed = isinstance(content, list)
         events = (f"event: {event['type']}\ndata: {json.dumps(event)}\n\n" for event in content)
         data = ("".join(events) if streamed else json.dumps(content)).encode()
@@ -131,6 +146,8 @@ class _Handler(BaseHTTPRequestHandler):
                 "Content-Type", "text/event-stream" if streamed else "application/json"
             )
             self.send_header("Content-Length", str(len(data)))
+            for name, value in (headers or {}).items():
+                self.send_header(name, value)
             self.end_headers()
             self.wfile.write(data)
 
@@ -145,7 +162,7 @@ def _messages(body, reply, serial):
     else:
         block, stop = (
             {"type": "text", "text": ""},
-            "refusal" if isinstance(reply, Refusal) else "end_turn",
+            {Refusal: "refusal", CutOff: "max_tokens"}.get(type(reply), "end_turn"),
         )
         delta = {"type": "text_delta", "text": reply if isinstance(reply, str) else "No."}
     usage = {"input_tokens": 100, "output_tokens": 10}
@@ -172,6 +189,9 @@ def _messages(body, reply, serial):
 
 
 def _responses(body, reply, serial):
+    if isinstance(reply, CutOff):
+        response = {"id": serial, "incomplete_details": {"reason": "max_output_tokens"}}
+        return [{"type": "response.incomplete", "response": response}]
     if isinstance(reply, Call):
         item = {
             "type": "custom_tool_call",
@@ -200,6 +220,8 @@ def _completions(body, reply, serial):
         {"content": None, "refusal": "No."} if isinstance(reply, Refusal) else {"content": reply}
     )
     choice = {"index": 0, "finish_reason": "stop", "message": {"role": "assistant", **message}}
+    if isinstance(reply, CutOff):
+        choice |= {"finish_reason": "length", "message": {"role": "assistant", "content": ""}}
     usage = {"prompt_tokens": 100, "completion_tokens": 10, "total_tokens": 110}
     return {
         "id": serial,
