@@ -1,108 +1,59 @@
-"""The light pattern set for secrets, cheap enough for a hook."""
+"""Masking secrets, cheaply enough for a hook.
+
+Importing and compiling are what cost, so a finder is loaded only for a text that it could match.
+"""
 
 from __future__ import annotations
 
-import re
-
 MARK = "[REDACTED]"
 
-_NAMES = (
-    "password",
-    "passwd",
-    "passphrase",
-    "pwd",
-    "secret",
-    "token",
-    "api_key",
-    "apikey",
-    "api-key",
-    "api key",
-    "access_key",
-    "private_key",
-    "accountkey",
-    "_pass",
-    "密码",
-    "密钥",
+STEMS = (
+    *("pass", "pw", "psk", "secret", "token", "key", "auth", "cred", "bearer", "cookie", "session"),
+    *("sig", "salt", "login", "log in", "identified", "密码", "密钥", "口令", "令牌"),
 )
-_NAME = "(?:" + "|".join(_NAMES) + ")"
-_PREFIXES = (
-    "sk-",
-    "sk_live_",
-    "sk_test_",
-    "rk_live_",
-    "whsec_",
-    "ghp_",
-    "gho_",
-    "ghu_",
-    "ghs_",
-    "ghr_",
-    "github_pat_",
-    "glpat-",
-    "xoxb-",
-    "xoxp-",
-    "xoxa-",
-    "npm_",
-    "pypi-",
-    "hf_",
-    "syt_",
-)
-_PREFIX = "(?:" + "|".join(_PREFIXES) + ")"
-# In prose, a value is told from a word by a digit or a symbol.
-_ODD_VALUE = r"(?=[!-~]{0,64}[0-9!@#%^&*+])(?![$<\[{(])([!#-&*+\--:<-_a-~]{6,})(?![\w(])"
+"""Every name that may stand before a secret holds one of these."""
 
-# Compiling is what costs, so a pattern is tried only where one of its hints occurs.
-# Group 1 is the secret.
-_RULES = (
-    (
-        ("private key",),
-        r"(?s)(-----BEGIN [A-Z0-9 ]{0,20}PRIVATE KEY.*?(?:-----END [A-Z0-9 ]+-----|\Z))",
-    ),
-    (("://",), r"://[^\s/:@]{0,128}:([^\s/]{1,256})@"),
-    (("hooks.slack.com",), r"hooks\.slack\.com/services/([\w/]+)"),
-    (("bearer ", "basic "), r"(?i)\b(?:bearer|basic) (?=[\w.~+/-]{0,64}[0-9=])([\w.~+/=-]{12,})"),
-    (
-        _PREFIXES,
-        rf"(?a)(?<![\w-])({_PREFIX}(?=[\w-]{{0,64}}[0-9A-Z]|\w{{20}})[\w-]{{12,}})",
-    ),
-    (("akia", "asia", "aiza"), r"((?:AKIA|ASIA)[0-9A-Z]{16}|AIza[\w-]{30,})"),
-    (("eyj",), r"(?a)(?<![\w-])(eyJ[\w-]{8,}\.[\w-]{8,}\.[\w-]*)"),
-    (_NAMES, rf"(?i){_NAME}(?:_?key)?[\"']? ?[:=] ?[\"']([^\"'\n$<{{]{{4,200}})[\"']"),
-    (
-        _NAMES,
-        rf"(?i){_NAME}(?:_?key)?=(?![$<\[{{(\\]|(?:none|null|true|false)\b)"
-        r"([^\s\"'`,;&()]{4,})(?![\w(])",
-    ),
-    (_NAMES, rf"(?ai){_NAME}(?:_?key)?(?: ?[:=：是为] ?| is:? | was )[\"'`]?{_ODD_VALUE}"),
-    (("password ",), rf"(?ai)password (?:to |for \S{{1,40}} is )?[\"'`]?{_ODD_VALUE}"),
-)
+_DIGITS = frozenset("0123456789")
+_SYNTAX = _DIGITS | frozenset("=:：>\"'`@#$%^&*+!")
 
 
 def redact(text: str) -> str:
-    lowered = text.lower()
-    for hints, pattern in _RULES:
-        if any(hint in lowered for hint in hints):
-            text = re.sub(pattern, mask, text)
-    if any(len(word) >= 32 for word in text.split()):
-        text = re.sub(r"[A-Za-z0-9+/]{32,}={0,2}", _mask_if_random, text)
-    return text
+    return masked(text, find(text))
 
 
-def mask(match: re.Match[str]) -> str:
-    """The match, with its first group replaced."""
-    before = match.string[match.start() : match.start(1)]
-    after = match.string[match.end(1) : match.end()]
-    return before + MARK + after
+def masked(text: str, spans: list[tuple[int, int]]) -> str:
+    """The text with one mark for each span, or for several that overlap."""
+    pieces, done = [], 0
+    for start, end in sorted(spans):
+        if start > done or not pieces:
+            pieces += [text[done:start], MARK]
+        done = max(done, end)
+    return "".join([*pieces, text[done:]])
 
 
-def _kind(character: str) -> str:
-    if character.isdigit():
-        return "digit"
-    return "upper" if character.isupper() else "other"
+def find(text: str) -> list[tuple[int, int]]:
+    """Where secrets are."""
+    spans: list[tuple[int, int]] = []
+    lowered = text.replace("İ", "I").lower()  # the one letter that would become two
+    has_flag = " -" in text or text.startswith("-")
+    has_long_word = any(map(_could_be_a_token, text.split()))
+    if has_long_word or "@" in text or "PRIVATE KEY" in text:
+        from lingxi_hooks.credentials import tokens
+
+        spans += tokens.find(text)
+    has_syntax = has_flag or has_long_word or not _SYNTAX.isdisjoint(text)
+    if "password" in lowered or (has_syntax and any(stem in lowered for stem in STEMS)):
+        from lingxi_hooks.credentials import settings
+
+        spans += settings.find(text, lowered)
+    if has_flag or "|" in text:
+        from lingxi_hooks.credentials import commands
+
+        spans += commands.find(text)
+    return spans
 
 
-def _mask_if_random(match: re.Match[str]) -> str:
-    """Keys switch between digits and both cases far more often than identifiers and paths do."""
-    kinds = [_kind(character) for character in match[0][:64]]
-    switches = sum(1 for at in range(1, len(kinds)) if kinds[at] != kinds[at - 1])
-    is_random = len(set(kinds)) == 3 and switches > 0.45 * len(kinds)
-    return MARK if is_random else match[0]
+def _could_be_a_token(word: str) -> bool:
+    if len(word) < 16:
+        return False
+    return not _DIGITS.isdisjoint(word) or sum(map(str.isupper, word[:200])) > 4

@@ -18,6 +18,7 @@ from lingxi_hooks.files import write_text
 from lingxi_hooks.git import git
 from lingxi_hooks.hosts import probe
 from lingxi_hooks.hosts.launcher import hook_script
+from lingxi_hooks.memory import exposure
 from lingxi_hooks.memory.note import ONE_LINER_BYTES
 from lingxi_hooks.memory.store import Store
 from lingxi_hooks.place import Place
@@ -126,6 +127,8 @@ def _notes(place: Place) -> Iterator[Diagnosis]:
         if len(note.one_liner.encode()) > ONE_LINER_BYTES:
             advice = f"Keep it under {ONE_LINER_BYTES:,} bytes."
             yield Diagnosis("problem", f"{note.path}: its rule is too long for a brief. {advice}")
+    for note in store.notes.values():
+        yield from (Diagnosis("note", warning) for warning in exposure.warnings(note))
     if settings.backend in hosts.backends() and not shutil.which(settings.backend):
         fault = f"The backend is `{settings.backend}`, which is not on PATH."
         yield Diagnosis("problem", f"{fault} Install it, or choose another.")

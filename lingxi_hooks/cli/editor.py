@@ -7,11 +7,12 @@ import time
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+from lingxi_hooks.cli.output import warn
 from lingxi_hooks.errors import LingxiError
 from lingxi_hooks.files import read_text
 from lingxi_hooks.git import git
 from lingxi_hooks.learn import agents
-from lingxi_hooks.memory import lifecycle
+from lingxi_hooks.memory import exposure, lifecycle
 from lingxi_hooks.memory.note import Note
 from lingxi_hooks.memory.scan import NOTE_BYTES
 from lingxi_hooks.memory.store import Store
@@ -40,7 +41,9 @@ def edit_in_editor(store: Store, note: Note) -> Note:
         advice = f"Edit it again to go on from your draft, {draft.path}."
         raise LingxiError(f"Not saved: {str(error).rstrip('.')}. {advice}") from None
     draft.remove()
-    return store.get(note.id)
+    note = store.get(note.id)
+    warn(*exposure.warnings(note))
+    return note
 
 
 def _save(store: Store, note_id: str, draft: Draft) -> None:
@@ -49,7 +52,10 @@ def _save(store: Store, note_id: str, draft: Draft) -> None:
         current = read_text(before.path)
         if current != read_text(draft.base):
             draft.write(_merged(draft, current), base=current)
-        note = writer.rewrite(before, read_text(draft.path))
+        text = read_text(draft.path)
+        if not agents.called_by_agent():
+            writer.spare(text)
+        note = writer.rewrite(before, text)
         note = writer.annotate(note, verbatim=False)
         if note.rule_digest != before.rule_digest:
             lifecycle.mark_said(writer, note, time.time(), own_act=not agents.called_by_agent())

@@ -7,7 +7,7 @@ from typing import Annotated, Literal
 
 import typer
 
-from lingxi_hooks.cli.output import AsJson, Yes, confirm, count, dump, say, warn
+from lingxi_hooks.cli.output import AsJson, Yes, confirm, count, dump, for_the_reader, say, warn
 from lingxi_hooks.exchange import exporting, importing, sources
 from lingxi_hooks.exchange.sources import Found
 from lingxi_hooks.files import read_text, write_text
@@ -140,4 +140,4 @@ def export(
         write_text(output.resolve(), text)
         say(f"Wrote {output}.")
     else:
-        sys.stdout.write(text)
+        sys.stdout.write(for_the_reader(text))

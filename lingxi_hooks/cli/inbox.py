@@ -8,11 +8,12 @@ import typer
 
 from lingxi_hooks import config
 from lingxi_hooks.cli.editor import edit_in_editor
-from lingxi_hooks.cli.output import AsJson, confirm, count, dump, say
+from lingxi_hooks.cli.output import AsJson, confirm, count, dump, say, warn
 from lingxi_hooks.cli.quotes import dated, how_often
 from lingxi_hooks.deliver.repository import matches_today
 from lingxi_hooks.errors import LingxiError
 from lingxi_hooks.learn import agents
+from lingxi_hooks.memory import exposure
 from lingxi_hooks.memory.store import Store
 from lingxi_hooks.review import confirmations, habits, matrix
 from lingxi_hooks.review.asking import Asking
@@ -70,7 +71,9 @@ def inbox(
         is_answered = not (edit or one_liner) and habits.is_answered_in_init(store, reviews)
         own_act = agents.require_review(store.place, names, is_answered=is_answered)
     if one_liner:
-        reword(store, reviews[0][0], one_liner, own_act=own_act)
+        reword(store, reviews[0][0], one_liner, own_act=own_act, is_typed=not agents.called_by_agent())
+        if reviews[0][1] != "publish":  # which warns by itself
+            warn(*exposure.warnings(store.get(reviews[0][0])))
     done = [f"Saved {edit_in_editor(store, store.get(name)).id}." for name in edit or ()]
     if one_liner:
         done.append(f"Reworded: {one_liner}")

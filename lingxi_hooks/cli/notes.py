@@ -10,7 +10,7 @@ from lingxi_hooks.cli.quotes import dated, how_often
 from lingxi_hooks.errors import LingxiError
 from lingxi_hooks.files import read_text
 from lingxi_hooks.learn import agents
-from lingxi_hooks.memory import lifecycle, notefile
+from lingxi_hooks.memory import exposure, lifecycle, notefile
 from lingxi_hooks.memory.note import Note
 from lingxi_hooks.memory.payload import Scope
 from lingxi_hooks.memory.states import State
@@ -149,3 +149,4 @@ def move(
         own_act = not agents.called_by_agent()
         note = lifecycle.confirm(writer, note, scope, own_act=own_act, quote=quote)
     say(f"Moved {note.id} to {scope}: {note.path}")
+    warn(*exposure.warnings(note))

@@ -9,6 +9,8 @@ import typer
 
 from lingxi_hooks.errors import LingxiError
 from lingxi_hooks.files import read_text
+from lingxi_hooks.learn.agents import called_by_agent
+from lingxi_hooks.secrets import scrub_all
 from lingxi_hooks.text import printable
 
 AsJson = Annotated[bool, typer.Option("--json", help="Print JSON.")]
@@ -18,17 +20,23 @@ NoteId = Annotated[str, typer.Argument(metavar="ID", help="A note's id.")]
 INPUT_CHARACTERS = 20_000_000
 
 
+def for_the_reader(value: Any) -> Any:
+    """What a command prints for an agent goes to a model."""
+    return scrub_all(value) if called_by_agent() else value
+
+
 def say(*lines: str) -> None:
     for line in lines:
-        print(printable(line))
+        print(printable(for_the_reader(line)))
 
 
 def warn(*lines: str) -> None:
     for line in lines:
-        print(printable(line), file=sys.stderr)
+        print(printable(for_the_reader(line)), file=sys.stderr)
 
 
 def dump(value: Any) -> None:
+    value = for_the_reader(value)
     text = json.dumps(value, ensure_ascii=False, indent=2)
     print(text if printable(text) == text else json.dumps(value, indent=2))
 

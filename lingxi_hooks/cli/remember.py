@@ -11,6 +11,7 @@ from lingxi_hooks.errors import LingxiError
 from lingxi_hooks.learn import agents
 from lingxi_hooks.learn.admission import submit
 from lingxi_hooks.learn.proposal import Proposal
+from lingxi_hooks.memory import exposure
 from lingxi_hooks.memory.note import GIST_CHARACTERS, ONE_LINER_BYTES, Note
 from lingxi_hooks.memory.patterns import required_literals
 from lingxi_hooks.memory.payload import Payload, Scope, validate
@@ -85,6 +86,7 @@ def remember(
     )
     store, by_agent = Store(open_place()), agents.called_by_agent()
     (outcome,) = submit(store, [Proposal(payload, "user", verbatim=True, by_agent=by_agent)])
+    warn(*exposure.warnings(outcome.note))
     if as_json:
         dump(outcome.public())
         return _put_rivals_to_the_user(store, outcome.note, asks=False)

@@ -50,7 +50,7 @@ def _tool(
             return (
                 result
                 if isinstance(result, InputRequiredResult)
-                else json.dumps(result, ensure_ascii=False)
+                else json.dumps(scrub_all(result), ensure_ascii=False)
             )
 
         add = server.tool(
@@ -211,7 +211,7 @@ async def vet_task(task: str | int = "", judgment: dict[str, Any] | None = None)
 async def list_inbox() -> Any:
     """For the inbox skill: the notes that wait for the user."""
     store = _store()
-    return scrub_all([item.public(store) for item in inbox.items(store)[:30]])
+    return [item.public(store) for item in inbox.items(store)[:30]]
 
 
 @_tool(_NEEDS_APPROVAL)

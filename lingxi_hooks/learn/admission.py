@@ -113,7 +113,9 @@ class _Admission:
         if payload.check and proposal.by_model:
             payload.check.mode = "warn"
         content = payload.note().content()
-        clean = scrub_all(content)
+        if proposal.is_typed:
+            self.writer.spare(content)
+        clean = content if proposal.is_typed else scrub_all(content)
         new = Note(**clean)
         if reason := self._reason_to_skip(proposal, new):
             return Outcome("skipped", new, reason)

@@ -5,11 +5,12 @@ from dataclasses import replace
 from lingxi_hooks.learn import merging, steps
 from lingxi_hooks.learn.proposal import Outcome, Proposal
 from lingxi_hooks.learn.steps import Step
-from lingxi_hooks.memory import lifecycle
+from lingxi_hooks.memory import exposure, lifecycle
 from lingxi_hooks.memory.note import INFERRED, INFERRED_THRICE, REPEATED, STATED, Note
 from lingxi_hooks.memory.rivals import Relation
 from lingxi_hooks.memory.states import State
 from lingxi_hooks.memory.writer import Writer
+from lingxi_hooks.secrets import with_secrets
 from lingxi_hooks.text import union, wording
 
 _MOST_CONVERSATIONS = 50
@@ -57,7 +58,13 @@ class Placer:
         new.overlay.to_compare = is_unchecked and bool(self.notes)
         if proposal.payload.value_scores:  # adjudication has been asked for them
             new.overlay.moments_for = new.rule_digest
-        return self._placed(self.writer.add(new, scope, proposal.payload.durability_reason))
+        is_withheld = proposal.is_typed and not proposal.payload.scope and _holds_a_secret(new)
+        if is_withheld:
+            scope = "local"
+        outcome = self._placed(self.writer.add(new, scope, proposal.payload.durability_reason))
+        if is_withheld:
+            outcome.add_reason(f"kept out of git; `lingxi move {outcome.note.id} project` publishes it")
+        return outcome
 
     def _later_word(self, proposal: Proposal, new: Note) -> Note | None:
         """A note that this would supersede, though the user said it afterwards."""
@@ -252,13 +259,21 @@ def _conversations(proposal: Proposal, known: Note) -> list[str]:
 
 def _is_moved(proposal: Proposal, known: Note) -> bool:
     """A local note goes where the proposal would; any other only where the user names a scope."""
+    if not known.tracked and exposure.line_with_a_secret(known):
+        return proposal.is_own_act and bool(proposal.payload.scope)
     if known.scope == "local":
         return not known.overlay.tracked_path or bool(proposal.payload.scope)
     return proposal.trust == "user" and bool(proposal.payload.scope)
 
 
+def _holds_a_secret(note: Note) -> bool:
+    return any(with_secrets(note.content()))
+
+
 def _is_provisional_wording(note: Note) -> bool:
     """False once the user has reworded a raw request in its file."""
+    if _holds_a_secret(note):  # whoever writes it up has seen it only redacted
+        return False
     if not note.active:
         return not note.is_own_act or not note.overlay.said_at
     return wording(note.one_liner) in wording(" ".join(note.evidence))

@@ -56,6 +56,11 @@ class Proposal:
         is_theirs = self.trust == "user" and self.payload.source != "import"
         return is_theirs and not self.by_model and not self.by_agent
 
+    @property
+    def is_typed(self) -> bool:
+        """Whether its words are just those that the user gave to a command."""
+        return self.is_own_act and self.verbatim
+
     def made(self, note: Note) -> bool:
         """Whether the note comes from whoever proposes this, in the same conversation."""
         is_from_here = bool(note.overlay.said_at) and note.overlay.origin == self.conversation

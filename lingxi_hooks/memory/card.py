@@ -6,8 +6,8 @@ import re
 from lingxi_hooks.memory.check import Check
 from lingxi_hooks.memory.globs import compile_globs
 from lingxi_hooks.memory.note import GIST_CHARACTERS, REPEATED, Note
-from lingxi_hooks.redact import redact
 from lingxi_hooks.search.index import Card
+from lingxi_hooks.secrets import scrub
 from lingxi_hooks.text import one_line
 
 _HOST_TAG = re.compile(r"<(/?(?:system|developer|assistant|user|human|hook)(?:[-_][\w-]*)?)>")
@@ -42,7 +42,7 @@ def card_of(note: Note, checks: list[Check], required_edits: list[str]) -> Card:
     card.required_regexes = [compiled[1:] for compiled in compile_globs(required_edits)]
     card.bullet = card.text
     if note.evidence and note.one_liner.endswith(f": {note.evidence[0]}"):
-        card.bullet = note.evidence[0]
+        card.bullet = scrub(note.evidence[0])
     return card
 
 
@@ -83,4 +83,4 @@ def _reason(note: Note) -> str:
 
 def _safe(text: str) -> str:
     """It is bound for a model, so it holds no secret and none of a host's tags."""
-    return _HOST_TAG.sub(r"‹\1›", redact(one_line(text)))
+    return _HOST_TAG.sub(r"‹\1›", scrub(one_line(text)))

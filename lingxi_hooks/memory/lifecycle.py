@@ -5,11 +5,13 @@ from dataclasses import replace
 from typing import Any
 
 from lingxi_hooks.errors import LingxiError
+from lingxi_hooks.memory import exposure
 from lingxi_hooks.memory.note import STATED, Note
 from lingxi_hooks.memory.rivals import Relation
 from lingxi_hooks.memory.states import State
 from lingxi_hooks.memory.triggers import joint_triggers
 from lingxi_hooks.memory.writer import Writer
+from lingxi_hooks.place import TRACKED
 from lingxi_hooks.text import union
 
 MOST_QUOTES, MOST_EXAMPLES = 10, 40
@@ -173,6 +175,11 @@ def refuse_to_lift(notes: list[Note]) -> None:
 
 def confirm(writer: Writer, note: Note, scope: str, *, own_act: bool, quote: bool = True) -> Note:
     """The user confirms a note and gives it a scope. What its overlay added goes into the file."""
+    if scope in TRACKED and not (own_act or note.tracked) and exposure.line_with_a_secret(note):
+        raise LingxiError(
+            f"Only the user publishes {note.id}, since it seems to hold a secret. "
+            "They can do this in a terminal of their own."
+        )
     fields: dict[str, Any] = {
         "confidence": max(note.confidence, STATED),
         "gist": note.gist,

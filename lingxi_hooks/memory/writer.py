@@ -1,4 +1,7 @@
-"""The one writer. Every change to a note is checked for secrets, atomic and logged."""
+"""The one writer. Every change to a note is atomic and logged.
+
+What a change brings is scrubbed, unless the user typed it. What a file already holds never is.
+"""
 
 import os
 import time
@@ -15,7 +18,7 @@ from lingxi_hooks.memory.ids import substance
 from lingxi_hooks.memory.note import Note, new_id
 from lingxi_hooks.memory.resolve import own_state
 from lingxi_hooks.place import TRACKED, Place, digest
-from lingxi_hooks.secrets import scrub, scrub_all
+from lingxi_hooks.secrets import scrub, scrub_all, with_secrets
 from lingxi_hooks.state.logs import Change
 from lingxi_hooks.state.overlay import Overlay
 from lingxi_hooks.text import timestamp
@@ -48,10 +51,15 @@ class Writer:
     def __init__(self, place: Place, notes: dict[str, Note]) -> None:
         self.place = place
         self.notes = notes
+        self._typed: list[str] = []
+
+    def spare(self, typed: Any) -> None:
+        """The user typed the strings in this, so they are written as they are."""
+        self._typed += with_secrets(typed)
 
     def add(self, note: Note, scope: str, why: str, original: str = "") -> Note:
         """Store a new note with its overlay. Of `original`, the unknown parts are kept."""
-        note = replace(note, **scrub_all(note.content()))
+        note = replace(note, **self._scrubbed(note.content()))
         note.id = note.id or new_id()
         note.updated_at = note.updated_at or timestamp(time.time())
         note.scope, note.path = scope, self._free_path(scope, note.id)
@@ -67,15 +75,16 @@ class Writer:
 
     def change(self, note: Note, operation: str, why: str = "", **fields: Any) -> Note:
         """Set fields in the note's file, as it is now."""
-        fields = {"updated_at": timestamp(time.time()), **scrub_all(fields)}
+        fields = {"updated_at": timestamp(time.time()), **fields}
         with self._file_lock(note):
-            changed = replace(self.on_disk(note), **fields)
+            held = self.on_disk(note)
+            changed = replace(held, **self._scrubbed(fields, held.content()))
             self._write(changed, notefile.render(changed, read_text(note.path)))
         return self._written(changed, operation, why)
 
     def rewrite(self, note: Note, text: str) -> Note:
-        """Replace the file with the user's edit. It keeps its id."""
-        text = scrub(text)
+        """Replace the file with an edit. It keeps its id."""
+        text = self._scrubbed(text, read_text(note.path).splitlines())
         edited = replace(notefile.parse(text), id=note.id, scope=note.scope, path=note.path)
         edited.updated_at = timestamp(time.time())
         with self._file_lock(note):
@@ -90,8 +99,9 @@ class Writer:
                 self.change(other, "edit", f"its id was {note.id}", updated_at=other.updated_at)
         copy = self._own_copy(note)
         path = copy if copy and scope == "local" else self._free_path(scope, note.id)
-        moved = replace(self.on_disk(note), **scrub_all(fields), scope=scope, path=path)
-        text = notefile.render(moved, scrub(read_text(note.path)))
+        held = self.on_disk(note)
+        moved = replace(held, **self._scrubbed(fields, held.content()), scope=scope, path=path)
+        text = notefile.render(moved, read_text(note.path))
         self._write(moved, text)
         kept = [moved.path]
         if moved.tracked and (copy or not note.tracked):
@@ -126,6 +136,10 @@ class Writer:
     def log(self, note: Note, operation: str, why: str) -> None:
         told = {"one_liner": scrub(note.one_liner), "why": scrub(why)}
         Change(op=operation, id=note.id, scope=note.scope).replace(**told).log(self.place)
+
+    def _scrubbed(self, new: Any, held: Any = None) -> Any:
+        spared = sorted({*self._typed, *with_secrets(held)}, key=len, reverse=True)
+        return scrub_all(new, spared)
 
     def _written(self, note: Note, operation: str, why: str) -> Note:
         note = notefile.overlaid(note, Overlay.recover(self.place, note.id))

@@ -6,7 +6,7 @@ from typing import Any, Literal
 
 from lingxi_hooks.deliver.repository import matches_today
 from lingxi_hooks.errors import LingxiError
-from lingxi_hooks.memory import lifecycle
+from lingxi_hooks.memory import exposure, lifecycle
 from lingxi_hooks.memory.note import STATED, Note
 from lingxi_hooks.memory.payload import Payload
 from lingxi_hooks.memory.rivals import Relation
@@ -75,10 +75,15 @@ def decide(
                 return reviewer.replace(note)
 
 
-def reword(store: Store, note_id: str, one_liner: str, *, own_act: bool = True) -> None:
+def reword(
+    store: Store, note_id: str, one_liner: str, *, own_act: bool = True, is_typed: bool = False
+) -> None:
+    """`is_typed` says that the user gave these words themselves, and not through an agent."""
     rule = Payload.of_words(one_liner).one_liner
     with store.writing() as writer:
         note = store.get(note_id)
+        if is_typed:
+            writer.spare(rule)
         note = writer.change(note, "edit", f"was: {note.one_liner}", one_liner=rule)
         lifecycle.mark_said(writer, note, time.time(), own_act=own_act)
 
@@ -114,7 +119,8 @@ class _Reviewer:
                 self.keep(note)
         note = self.store.get(note.id)
         note = lifecycle.confirm(self.writer, note, scope, own_act=self.own_act, quote=quote)
-        return f"Published {note.id}. Commit {self.store.place.relative(note.path)} to share it."
+        done = f"Published {note.id}. Commit {self.store.place.relative(note.path)} to share it."
+        return " ".join([done, *exposure.warnings(note)])
 
     def keep(self, note: Note) -> str:
         for other, rivalry in self.store.rivals_of(note):
