@@ -12,7 +12,7 @@ from collections.abc import Iterator
 ALNUM = string.ascii_letters + string.digits
 HEX = "0123456789abcdef"
 URL_SAFE = ALNUM + "-_"
-WORDS = "amber falcon harbor lantern meadow otter pepper quartz river summer tiger walnut".split()
+WORDS = ["amber", "falcon", "harbor", "lantern", "meadow", "otter", "pepper", "quartz", "river"]
 
 PASSWORD_PLACES = {
     "Command lines": [

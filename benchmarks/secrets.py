@@ -52,7 +52,9 @@ def code_lines(folder: Path, most: int, seed: int) -> list[Row]:
     """A sample of the distinct lines, without packages that are installed below the folder."""
     lines: set[str] = set()
     for path in folder.rglob("*"):
-        is_wanted = path.suffix in _SUFFIXES and "site-packages" not in path.relative_to(folder).parts
+        is_wanted = (
+            path.suffix in _SUFFIXES and "site-packages" not in path.relative_to(folder).parts
+        )
         if is_wanted and path.is_file():
             lines.update(path.read_text("utf-8", "replace").splitlines())
     kept = sorted(line for line in lines if line.strip() and len(line) <= _LONGEST_LINE)

@@ -9,7 +9,8 @@ MARK = "[REDACTED]"
 
 STEMS = (
     *("pass", "pw", "psk", "secret", "token", "key", "auth", "cred", "bearer", "cookie", "session"),
-    *("sig", "salt", "login", "log in", "identified", "密码", "密钥", "口令", "令牌"),
+    *("sig", "salt", "login", "log in", "identified", "connect", "_pat"),
+    *("密码", "密碼", "密钥", "口令", "令牌", "パスワード", "비밀번호", "пароль", "contraseña"),
 )
 """Every name that may stand before a secret holds one of these."""
 

@@ -71,7 +71,9 @@ def inbox(
         is_answered = not (edit or one_liner) and habits.is_answered_in_init(store, reviews)
         own_act = agents.require_review(store.place, names, is_answered=is_answered)
     if one_liner:
-        reword(store, reviews[0][0], one_liner, own_act=own_act, is_typed=not agents.called_by_agent())
+        reword(
+            store, reviews[0][0], one_liner, own_act=own_act, is_typed=not agents.called_by_agent()
+        )
         if reviews[0][1] != "publish":  # which warns by itself
             warn(*exposure.warnings(store.get(reviews[0][0])))
     done = [f"Saved {edit_in_editor(store, store.get(name)).id}." for name in edit or ()]

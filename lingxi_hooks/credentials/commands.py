@@ -9,15 +9,21 @@ import re
 
 from lingxi_hooks.credentials import Span, values
 
-_OPTION = r"(?<![^\s\"'])(?:-[a-zA-Z]{0,4}?([uU])|-([pPwak])|--((?:proxy-)?user|auth)(?=[ =]))([ =]?)"
-_PIPED = r"\b(?:echo|printf) (?:-n )?(?=[^|\n]{1,200}\|[^|\n]{0,200}(?:-stdin|passwd|sudo -S|login))"
-_LAST_ARGUMENT = r"htpasswd (?=(?:-\w{1,8} ){0,3}-\w{0,4}b)(?:\S{1,100} ){2,6}?(?=\S{1,100}(?: [>|&]|\n|$))"
+_USER_OPTION = r"-[uU]|-[a-zA-Z]{1,4}u(?= )|--(?:proxy-user|user|auth)(?=[ =])"
+_OPTION = rf"(?<![^\s\"'])(?:-(?P<letter>[pPwakN])|{_USER_OPTION})(?P<gap>[ =]?)"
+_PIPED = (
+    r"\b(?:echo|printf) (?:-n )?(?=[^|\n]{1,200}\|[^|\n]{0,200}(?:-stdin|passwd|sudo -S|login))"
+)
+_LAST_ARGUMENT = (
+    r"htpasswd (?=(?:-\w{1,8} ){0,3}-\w{0,4}b)(?:\S{1,100} ){2,6}?(?=\S{1,100}(?: [>|&]|\n|$))"
+)
 # A single letter means what its program says. Any other program needs a sign of logging in.
 _TAKES_A_PASSWORD = {
-    "p": r"\b(?:sshpass|mongo\w*|login|7za?|unrar|cqlsh)\b",
+    "p": r"\b(?:sshpass|mongo\w*|7za?|unrar|cqlsh)\b|\blogin (?:\S+ )?(?:-|$)",
     "P": r"\b(?:sqlcmd|bcp|mosquitto_\w+|ipmitool|(?:un)?zip)\b",
     "w": r"\b(?:ldap\w+|add-generic-password)\b",
     "a": r"\b(?:redis|valkey)-\w+",
+    "N": r"\bssh-keygen\b",
     "k": r"\bopenssl\b",
 }
 _JOINS_ITS_PASSWORD = r"\b(?:mysql|mariadb)"
@@ -41,12 +47,12 @@ def _literal_at(text: str, at: int) -> Span | None:
 
 
 def _after(option: re.Match[str]) -> Span | None:
-    text, letter = option.string, option[2]
+    text, letter = option.string, option["letter"]
     (start, end), is_quoted = values.read(text, option.end())
     if text.startswith(":", end) and not (letter or is_quoted):
         end += 1
     value = text[start:end]
-    if len(value) < 4 or (option[4] and value.startswith("-")):
+    if len(value) < 4 or (option["gap"] and value.startswith("-")):
         return None
     before = text[max(0, option.start() - 300) : option.start()].replace("\\\n", " ")
     command = re.split(r"\n|&&|[|;] ", before)[-1]
@@ -54,7 +60,7 @@ def _after(option: re.Match[str]) -> Span | None:
         return _of_a_user(command, value, start)
     if values.is_stand_in(value) or (not is_quoted and re.match(r"\$\w|[A-Z_]+$", value)):
         return None
-    return (start, end) if _is_a_password(command, letter, value, not option[4]) else None
+    return (start, end) if _is_a_password(command, letter, value, not option["gap"]) else None
 
 
 def _of_a_user(command: str, value: str, start: int) -> Span | None:
@@ -64,7 +70,7 @@ def _of_a_user(command: str, value: str, start: int) -> Span | None:
         return None
     if values.is_opaque(pair[1]) and len(pair[2]) < 2:  # a key that serves as the name
         return start, start + pair.end(1)
-    if values.is_stand_in(pair[2]) or pair[2].lower() in ("pass", "password", "token"):
+    if values.is_stand_in(pair[2]):
         return None
     if re.search(_SPEAKS_HTTP, command) or values.is_strong(pair[2]):
         return start + pair.start(2), start + pair.end(2)
@@ -75,11 +81,13 @@ def _is_a_password(command: str, letter: str, value: str, is_joined: bool) -> bo
     if letter == "p" and re.search(_JOINS_ITS_PASSWORD, command):
         is_another_option = re.fullmatch(r"assword.*|ort|rint|rune|ath|[\d.]+:[\d:]+", value)
         return not is_another_option if is_joined else values.is_strong(value)
-    if re.fullmatch(r"[\d.:]+(?:/\w+)?", value) or (is_joined and value.islower()):
+    if re.fullmatch(r"[\d.:]+(?:/\w+)?", value) or (is_joined and re.fullmatch("[a-z-]+", value)):
         return False  # a port, or a long option with one dash
     if program := re.search(_TAKES_A_PASSWORD[letter], command):
         # What sshpass runs has options of its own, and a sentence may only mention the option.
         is_its_own = f" -{letter}" not in command[program.end() :]
         return is_its_own and (values.is_odd(value) or len(value) >= 8 or " -" in command)
     names_a_user = re.search(r" (?:-[uUD]|--user(?:name)?)[ =]?\w", command)
+    if names_a_user and letter in "pP" and ":" not in value:
+        return values.is_odd(value)
     return bool(names_a_user) and letter in "pPw" and values.is_strong(value)

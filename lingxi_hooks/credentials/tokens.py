@@ -10,7 +10,8 @@ _KEY_BLOCK = r"(?s)-----BEGIN [A-Z0-9 ]{0,20}PRIVATE KEY.*?(?:-----END [A-Z0-9 ]
 _ADDRESS = r"(://)?(?<![\w.%+-])[\w.%+-]{0,128}:(?!//)([^\s\"'`]{1,256})@(?=[\w\[$/{<])"
 _PASSWORD_FILE = r"(?m)^[\w.*-]{1,100}:(?:\d{4,5}|\*):[\w*-]{1,64}:[\w*-]{1,64}:(\S{4,200})$"
 _ISSUED = (
-    r"(?:sk|glpat|xox[a-z]|xapp|pypi)-|(?:[sr]k_(?:live|test)|whsec|gh[pousr]|github_pat|npm|hf|syt)_"
+    r"(?:sk|glpat|xox[a-z]|xapp|pypi)-"
+    r"|(?:[sr]k_(?:live|test)|whsec|gh[pousr]|github_pat|npm|hf|syt)_"
 )
 _WHOLE = r"(?:AKIA|ASIA)[0-9A-Z]{16}|AIza[\w-]{30,}|eyJ[\w-]{8,}\.[\w-]{8,}\.[\w-]*"
 _PUBLIC = r"(?:sha\d+[-:=]|h1:|base64,|ssh-\w+ |nistp\d+ )$"
@@ -22,6 +23,8 @@ def find(text: str) -> list[Span]:
         spans += [block.span() for block in re.finditer(_KEY_BLOCK, text)]
     if "@" in text:
         spans += [found.span(2) for found in re.finditer(_ADDRESS, text) if _has_password(found)]
+        users = re.finditer(r"://([\w+=-]{16,256})(?::[\w-]{0,16})?@", text)
+        spans += [user.span(1) for user in users if values.is_opaque(user[1])]
     if text.count(":") >= 4:
         spans += [found.span(1) for found in re.finditer(_PASSWORD_FILE, text)]
     for word in re.finditer(r"(?a)[\w+/.~-]{16,}={0,2}", text):

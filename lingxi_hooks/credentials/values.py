@@ -21,9 +21,10 @@ _TERM = (
     r"(?i)(?:sha|md|base|b|utf|aes|rsa|[hre]s|ed|argon|pbkdf|pkcs|oauth|tls|v|x|u?int|rfc|iso)"
     r"-?\d+(?:id|[id])?(?![a-z])|\b\d{1,4}-?(?:bit|byte|char|digit|sec|min|hour|day|[smhd]\b)"
 )
-_KEYWORDS = frozenset(
-    "none null nil true false undefined required optional string boolean unknown include omit"
-    " default hidden empty enabled disabled inherit".split()
+_KEYWORDS = (
+    *("none", "null", "true", "false", "undefined", "unknown", "empty", "default", "hidden"),
+    *("required", "optional", "string", "boolean", "include", "omit", "inherit"),
+    *("enabled", "disabled", "pass", "passwd", "password", "secret", "token"),
 )
 
 
@@ -65,16 +66,16 @@ def is_expression(value: str) -> bool:
     if is_generated(name):
         return False
     if rest[:1] in ("(", "[", "<"):
-        return _is_words(name.rstrip("0123456789"))
+        return bool(re.search(r"[._]|[a-z]{4}$", name)) or _is_words(name.rstrip("0123456789"))
     if not name:
         return value[0] in "([{"
     if rest.strip("!)]}"):
         return False
-    return bool(re.search(r"[a-z]\d*(?:\??\.|->|::)[A-Za-z_]", name)) or _is_snake(name)
-
-
-def _is_snake(name: str) -> bool:
-    return "_" in name and (name.islower() or name.isupper()) and not re.search(r"\d\d", name)
+    # Code seldom has a year in a name, digits within a word, or a number on a capitalised word.
+    if re.search(r"\d\d|[a-z]\d[a-z]|[A-Z][a-z]+\d$", re.sub(_TERM, "", name)):
+        return False
+    is_snake_case = "_" in name and (name.islower() or name.isupper())
+    return is_snake_case or bool(re.search(r"\w(?:\??\.|->|::)[A-Za-z_]", name))
 
 
 def _is_words(value: str) -> bool:

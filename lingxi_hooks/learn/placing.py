@@ -63,7 +63,9 @@ class Placer:
             scope = "local"
         outcome = self._placed(self.writer.add(new, scope, proposal.payload.durability_reason))
         if is_withheld:
-            outcome.add_reason(f"kept out of git; `lingxi move {outcome.note.id} project` publishes it")
+            outcome.add_reason(
+                f"kept out of git; `lingxi move {outcome.note.id} project` publishes it"
+            )
         return outcome
 
     def _later_word(self, proposal: Proposal, new: Note) -> Note | None:

@@ -1,6 +1,5 @@
 """A secret in a note that the user wrote. It is theirs to remove, so they are told of it."""
 
-import os
 from contextlib import suppress
 
 from lingxi_hooks.errors import LingxiError
@@ -13,8 +12,8 @@ def line_with_a_secret(note: Note) -> int:
     """The first such line of the note's file, or 0."""
     with suppress(OSError, LingxiError):
         text = read_text(note.path)
-        if (scrubbed := scrub(text)) != text:
-            return os.path.commonprefix([text, scrubbed]).count("\n") + 1
+        lines = zip(text.split("\n"), scrub(text).split("\n"), strict=False)
+        return next((number for number, (was, now) in enumerate(lines, 1) if was != now), 0)
     return 0
 
 

@@ -96,7 +96,7 @@ def test_secrets_reach_no_model_queue_log_or_note(world, model):
     said = f"{MONEY.quote}. use {KEY} and postgres://app:hunter2-fake@db.example.com/x"
     world.brief(said)
     world.brief(f"/remember deploy with {KEY}")
-    world.cli("remember", f"the staging key is {KEY}")
+    world.cli("remember", f"the staging key is {KEY}", **AGENT)
     world.write(UTC.payload(rationale=said))
     transcript(world, ("assistant", said), said)
     assert KEY not in world.stored_text()
