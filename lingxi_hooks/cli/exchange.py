@@ -7,7 +7,7 @@ from typing import Annotated, Literal
 
 import typer
 
-from lingxi_hooks.cli.output import AsJson, Yes, confirm, count, dump, say, warn
+from lingxi_hooks.cli.output import AsJson, Yes, confirm, count, dump, for_the_reader, say, warn
 from lingxi_hooks.edits import Edit
 from lingxi_hooks.exchange import exporting, importing, sources
 from lingxi_hooks.exchange.sources import Found
@@ -136,7 +136,7 @@ def export(
     else:
         text = exporting.jsonl(notes) if form == "jsonl" else exporting.grouped_json(active)
         if not output:
-            sys.stdout.write(text)
+            sys.stdout.write(for_the_reader(text))
             return
         edits = [Edit.of(output, _EXPORT_BYTES)]
         edits[0].replace(text)
