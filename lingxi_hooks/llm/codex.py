@@ -8,8 +8,6 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
-import tomlkit
-
 from lingxi_hooks.hosts.codex import home
 from lingxi_hooks.llm.clients import Client, json_objects, last_words
 from lingxi_hooks.llm.failures import cut_off, failure, kind_of
@@ -138,10 +136,10 @@ def _kind(message: str) -> Failure:
 
 def _servers_switched_off() -> str:
     """Codex starts each MCP server that is not. It splits a key at every dot, but not a value."""
-    servers = tomlkit.inline_table()
-    for name in _table(_user_settings(), "mcp_servers"):
-        servers[name] = tomlkit.value("{enabled = false}")
-    return servers.as_string()
+    names = [
+        json.dumps(name, ensure_ascii=False) for name in _table(_user_settings(), "mcp_servers")
+    ]
+    return "{" + ", ".join(f"{name} = {{enabled = false}}" for name in names) + "}"
 
 
 def _user_settings() -> dict[str, Any]:
