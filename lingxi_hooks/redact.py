@@ -5,15 +5,9 @@ Importing and compiling are what cost, so a finder is loaded only for a text tha
 
 from __future__ import annotations
 
-MARK = "[REDACTED]"
+from lingxi_hooks.credentials import MARK, STEMS, Span
 
-STEMS = (
-    *("pass", "pw", "psk", "secret", "token", "key", "auth", "cred", "bearer", "cookie", "session"),
-    *("sig", "salt", "login", "log in", "identified", "connect", "_pat"),
-    *("密码", "密碼", "密钥", "口令", "令牌", "パスワード", "비밀번호", "пароль", "contraseña"),
-)
-"""Every name that may stand before a secret holds one of these."""
-
+_ADDS_A_USER = ("net use", "_user ")
 _DIGITS = frozenset("0123456789")
 _SYNTAX = _DIGITS | frozenset("=:：>\"'`@#$%^&*+!")
 
@@ -22,9 +16,10 @@ def redact(text: str) -> str:
     return masked(text, find(text))
 
 
-def masked(text: str, spans: list[tuple[int, int]]) -> str:
+def masked(text: str, spans: list[Span]) -> str:
     """The text with one mark for each span, or for several that overlap."""
-    pieces, done = [], 0
+    pieces: list[str] = []
+    done = 0
     for start, end in sorted(spans):
         if start > done or not pieces:
             pieces += [text[done:start], MARK]
@@ -32,9 +27,9 @@ def masked(text: str, spans: list[tuple[int, int]]) -> str:
     return "".join([*pieces, text[done:]])
 
 
-def find(text: str) -> list[tuple[int, int]]:
+def find(text: str) -> list[Span]:
     """Where secrets are."""
-    spans: list[tuple[int, int]] = []
+    spans: list[Span] = []
     lowered = text.replace("İ", "I").lower()  # the one letter that would become two
     has_flag = " -" in text or text.startswith("-")
     has_long_word = any(map(_could_be_a_token, text.split()))
@@ -47,7 +42,7 @@ def find(text: str) -> list[tuple[int, int]]:
         from lingxi_hooks.credentials import settings
 
         spans += settings.find(text, lowered)
-    if has_flag or "|" in text:
+    if has_flag or "|" in text or (has_syntax and any(sign in text for sign in _ADDS_A_USER)):
         from lingxi_hooks.credentials import commands
 
         spans += commands.find(text)

@@ -5,7 +5,8 @@ from collections.abc import Iterator, Sequence
 from functools import cache
 from typing import Any
 
-from lingxi_hooks.redact import MARK, find, masked
+from lingxi_hooks.credentials import MARK
+from lingxi_hooks.redact import find, masked
 
 # Addresses are no secrets, and `redact` already takes whole key blocks and URL credentials.
 _LEFT_OUT = ("IPPublicDetector", "PrivateKeyDetector", "BasicAuthDetector")

@@ -12,14 +12,15 @@ from lingxi_hooks.credentials import Span, values
 _USER_OPTION = r"-[uU]|-[a-zA-Z]{1,4}u(?= )|--(?:proxy-user|user|auth)(?=[ =])"
 _OPTION = rf"(?<![^\s\"'])(?:-(?P<letter>[pPwakN])|{_USER_OPTION})(?P<gap>[ =]?)"
 _PIPED = (
-    r"\b(?:echo|printf) (?:-n )?(?=[^|\n]{1,200}\|[^|\n]{0,200}(?:-stdin|passwd|sudo -S|login))"
+    r"\b(?:echo|printf) (?:-n )?(?=[^|\n]{1,200}\|[^|\n]{0,200}(?:-stdin|passwd|sudo -S|login ))"
 )
 _LAST_ARGUMENT = (
     r"htpasswd (?=(?:-\w{1,8} ){0,3}-\w{0,4}b)(?:\S{1,100} ){2,6}?(?=\S{1,100}(?: [>|&]|\n|$))"
 )
+_AFTER_A_USER = r"\b(?:net user|rabbitmqctl add_user) \S{1,100} (?!/)|/user:\S{1,100} (?!/)"
 # A single letter means what its program says. Any other program needs a sign of logging in.
 _TAKES_A_PASSWORD = {
-    "p": r"\b(?:sshpass|mongo\w*|7za?|unrar|cqlsh)\b|\blogin (?:\S+ )?(?:-|$)",
+    "p": r"\b(?:sshpass|mongo\w*|7za?|unrar|cqlsh|\w+-keychain)\b|\blogin (?:\S+ )?(?:-|$)",
     "P": r"\b(?:sqlcmd|bcp|mosquitto_\w+|ipmitool|(?:un)?zip)\b",
     "w": r"\b(?:ldap\w+|add-generic-password)\b",
     "a": r"\b(?:redis|valkey)-\w+",
@@ -36,6 +37,9 @@ def find(text: str) -> list[Span]:
         spans += [_literal_at(text, found.end()) for found in re.finditer(_PIPED, text)]
     if "htpasswd -" in text:
         spans += [_literal_at(text, found.end()) for found in re.finditer(_LAST_ARGUMENT, text)]
+    if "user" in text:
+        after = (_literal_at(text, found.end()) for found in re.finditer(_AFTER_A_USER, text))
+        spans += [span for span in after if span and values.is_odd(text[slice(*span)])]
     if " -" in text:
         spans += map(_after, re.finditer(_OPTION, text))
     return [span for span in spans if span]

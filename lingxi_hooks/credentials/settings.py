@@ -7,8 +7,7 @@ from __future__ import annotations
 
 import re
 
-from lingxi_hooks.credentials import Span, values
-from lingxi_hooks.redact import STEMS
+from lingxi_hooks.credentials import STEMS, Span, values
 
 # What a name says of its value.
 _NOTHING, _PERHAPS, _TOKEN, _PASSWORD = range(4)
@@ -16,15 +15,16 @@ _NOTHING, _PERHAPS, _TOKEN, _PASSWORD = range(4)
 _LETTERS = "abcdefghijklmnopqrstuvwxyz0123456789_.-"
 _PASSWORD_NAME = (
     r"(?:pass ?(?:word|wd|phrase|code|wort|e)|secret|(?:^| |require|ssh|store|key|db)pass|pwd?|psk"
-    r"|(?:api|access|secret|private|account|master|signing|encryption|license) ?key)$"
+    r"|senha|secure ?string|secret string|(?:api|access|secret|private|account|master|signing|encryption|license) ?key)$"
 )
-_TOKEN_NAME = r"(?:token|auth|authorization|bearer|credentials?|creds|\bpat)$"
+_TOKEN_NAME = r"(?:token|auth|authorization|bearer|credentials?|creds|\bpat|jwt)$"
 _PERHAPS_NAME = r"key\b|secret|password|token|\b(?:auth|cookie|session|sig|signature|salt)(?:id)?\b"
 _NO_SECRET_KEY = r"(?:pub|public|cache|primary|foreign|idempotency|partition|sort|object) key$"
 _QUALIFIER = r"(?: (?:\d+|base|value|prod|production|staging|dev|test|new|old|confirmation))+$"
 
 _CLOSE = r"""(?:\\?["'`]|\*\*)?\]?"""
 _SCHEME = r"(?:(?i:bearer|basic|token|bot|api-?key|oauth|ssws|key) +)"
+_ANY_SCHEME = r"[A-Z][\w-]{1,30} +"
 _ASSIGNS = (
     rf"{_CLOSE}(?:: ?[\w&<>\[\]]{{3,20}}(?= = )| string(?= = ))?"
     r"[ \t]{0,60}(?:=>|[:?=!]?==?|[:：]|\|\||\?\?)(?:\*\*)?[ \t]{0,60}(?:[|>]-?\n\s{1,60})?"
@@ -33,10 +33,14 @@ _ELEMENT = (
     r"""(?:["']?(?: [\w:]{1,30}="[^"\n]{0,200}"){0,3}>|</key>\s{0,60}<string>)(?:<!\[CDATA\[)?"""
     r"(?=[^<\s]{1,400}</)"
 )
-_HOLDS = rf"""{_ELEMENT}|{_CLOSE}[ ,{{]{{0,3}}\s{{1,60}}["']?(?i:value|default)["']? ?[:=] ?"""
+_HOLDS = rf"""{_ELEMENT}|{_CLOSE}[ ,{{]{{0,3}}\s{{1,60}}["']?(?:\w{1,20}:)?(?i:value|default)["']? ?[:=] ?"""
 _WRAPPED = r"[\w:.]{1,40}\("
-_PASSES = r"""(?:\(|["']\)? ?(?:,|\|\||\?\?|or) ?| (?i:by) )(?=["'])"""
+_PASSES = (
+    r"""(?:\(|["']\)? ?(?:,|\|\||\?\?|or) ?| (?i:by) """
+    r"""|["'] |["']?[^\w\n"'`]{0,8}[^\w\s"'`,.:] )(?=["'])"""
+)
 _PAIRS = r""" ?[=:]? ?[(\[]{1,2}[^()\n]{1,160}["'], ?(?=["'][^\n,]{1,100}[)\]])"""
+_THIRD_ARGUMENT = r"""\((?:[^(),=\n]{1,100}, ?){2}(?=["'])"""
 _BEFORE_ITS_NAME = r"(?<!\S)\S+ (?:as|is|for) (?:the|my|our|your|its) (?:\w+ )?$"
 _LINKS = ("is", "are", "'s", "was", "to", "be", "now", "as", "=", "|")
 _MOST_WORDS = 7
@@ -102,8 +106,8 @@ def _value_of(name: str, text: str, start: int, end: int) -> Span | None:
     meaning = _meaning(name, before[-12:])
     if meaning == _NOTHING:
         return None
-    if _is_a_login(name) and (pair := re.compile(_PAIRS).match(text, end)):
-        return _judged(name, _TOKEN if "onnect" in name else _PASSWORD, text, pair.end())
+    if _is_a_login(name) and (span := _in_a_login(name, text, end)):
+        return span
     if holds := re.compile(_HOLDS).match(text, end):
         # An element that only has the name in an attribute may be a label.
         is_sure = ">" not in holds[0] or re.search(r"<(?:\w+:|key>)?$", before)
@@ -122,14 +126,24 @@ def _value_of(name: str, text: str, start: int, end: int) -> Span | None:
             return None
         return _judged(name, meaning, text, end + 1, is_literal=bool(is_a_command))
     earlier = re.search(_BEFORE_ITS_NAME, before) if meaning == _PASSWORD else None
-    if earlier and (span := _judged(name, _TOKEN, text, start - len(earlier[0]))):
+    span = _judged(name, _TOKEN, text, start - len(earlier[0])) if earlier else None
+    return span or _in_a_sentence(name, meaning, text, end)
+
+
+def _in_a_login(name: str, text: str, at: int) -> Span | None:
+    """A password follows the user's name, which may follow the server's."""
+    third = re.compile(_THIRD_ARGUMENT).match(text, at)
+    if third and (span := _judged(name, _TOKEN, text, third.end())):
         return span
-    return _in_a_sentence(name, meaning, text, end)
+    if pair := re.compile(_PAIRS).match(text, at):
+        return _judged(name, _TOKEN if "onnect" in name else _PASSWORD, text, pair.end())
+    return None
 
 
 def _assigned(name: str, meaning: int, before: str, assigns: re.Match[str]) -> Span | None:
     text, at = assigns.string, assigns.end()
-    if scheme := re.compile(rf"""\\?["'`]?{_SCHEME}""").match(text, at):
+    schemes = f"(?:{_SCHEME}|{_ANY_SCHEME})" if name.endswith("uthorization") else _SCHEME
+    if scheme := re.compile(rf"""\\?["'`]?{schemes}""").match(text, at):
         return _judged(name, min(meaning, _TOKEN), text, scheme.end(), is_literal=True)
     if wrapped := re.compile(_WRAPPED).match(text, at):
         span, is_quoted = values.read(text, wrapped.end())
@@ -187,12 +201,14 @@ def _is_a_token(value: str) -> bool:
 
 def _only_names_it(name: str, value: str) -> bool:
     """As in `password=new_password2`, or `API_KEY = "x-api-key"`."""
-    if re.search(r"[^\w .:-]|\d\d|\d[A-Za-z]", value):
+    if re.search(r"[^\w ./:-]|\d\d|\d[A-Za-z]", value):
         return False
     words = [word.lower() for word in values.pieces(value) if not word.isdigit()]
     if not words or values.is_generated(value):
         return False
     is_a_variable = value.isupper() and "_" in value
+    if "." in value and name.lower().rpartition("_")[2] in words:  # the name of an event or a text
+        return True
     return is_a_variable or (len(words[-1]) > 1 and name.lower().endswith(words[-1]))
 
 
@@ -237,6 +253,9 @@ def _in_a_word(name: str, meaning: int, text: str, at: int, earlier: list[str]) 
         is_in_sql = is_quoted and not earlier and name == "PASSWORD"
         if is_in_sql or (_is_a_password(name, value) and " " not in value):
             return start, end
+    is_near = len(earlier) < 3 and (meaning == _PASSWORD or (meaning == _TOKEN and not earlier))
+    if is_near and values.is_chosen(value):
+        return start, end
     return (start, end) if _stands_out(name, meaning, value, is_named) else None
 
 

@@ -8,6 +8,10 @@ from lingxi_hooks.credentials import Span, values
 
 _KEY_BLOCK = r"(?s)-----BEGIN [A-Z0-9 ]{0,20}PRIVATE KEY.*?(?:-----END [A-Z0-9 ]{1,40}-----|\Z)"
 _ADDRESS = r"(://)?(?<![\w.%+-])[\w.%+-]{0,128}:(?!//)([^\s\"'`]{1,256})@(?=[\w\[$/{<])"
+_SLASHED = r"(?:sqlplus(?: -\w+)?|expdp|impdp|oracle:\w+)[ :][\w$#]{1,64}/([^\s\"']{4,100})@"
+_VARIABLE = r"(?:(?<![\w.-])[A-Z][A-Z\d_]{2,60}|[?&][a-z_]{2,30})=[\"']?$"
+_LABEL = r"(?i)(?:(?<!app)id|sha\d*|hash|sum|md5|digest|commit|ref|rev\w*|version|tag)=[\"']?$"
+_WEBHOOK = r"/{0,2}hooks\.slack\.com/|//[\w./-]{1,60}/webhooks?/"
 _PASSWORD_FILE = r"(?m)^[\w.*-]{1,100}:(?:\d{4,5}|\*):[\w*-]{1,64}:[\w*-]{1,64}:(\S{4,200})$"
 _ISSUED = (
     r"(?:sk|glpat|xox[a-z]|xapp|pypi)-"
@@ -23,6 +27,8 @@ def find(text: str) -> list[Span]:
         spans += [block.span() for block in re.finditer(_KEY_BLOCK, text)]
     if "@" in text:
         spans += [found.span(2) for found in re.finditer(_ADDRESS, text) if _has_password(found)]
+        logins = re.finditer(_SLASHED, text) if "/" in text else ()
+        spans += [login.span(1) for login in logins if not values.is_stand_in(login[1])]
         users = re.finditer(r"://([\w+=-]{16,256})(?::[\w-]{0,16})?@", text)
         spans += [user.span(1) for user in users if values.is_opaque(user[1])]
     if text.count(":") >= 4:
@@ -48,14 +54,24 @@ def _tokens_in(word: re.Match[str]) -> list[Span]:
     text, start = word.string, word.start()
     if re.match(r"sha\d+[-/]", word[0]) or re.search(_PUBLIC, text[max(0, start - 16) : start]):
         return []
-    if word[0].lstrip("/").startswith("hooks.slack.com/") and values.is_opaque(word[0]):
-        return [(text.index(".com/", start) + len(".com/"), word.end())]
+    if (hook := re.match(_WEBHOOK, word[0])) and values.is_opaque(word[0][hook.end() :]):
+        return [(start + hook.end(), word.end())]
+    if _fills_a_variable(word[0], text[max(0, start - 70) : start]):
+        return [word.span()]
     if "://" not in text[max(0, start - 1) : start + 2] and _is_token(word[0]):
         return [(start, start + len(word[0].rstrip(".")))]
     found = [*re.finditer(rf"(?<![\w-])(?:{_WHOLE})", word[0])]
     for part in (r"[\w+/-]{20,}={0,2}", r"[\w-]{16,}", r"[A-Za-z\d]{24,}"):
         found += [run for run in re.finditer(part, word[0]) if _is_token(run[0])]
     return [(start + run.start(), start + run.end()) for run in found]
+
+
+def _fills_a_variable(value: str, before: str) -> bool:
+    """A long draw in the environment or a query is a key, unless it is named or shaped as an id."""
+    if not re.fullmatch(r"[A-Za-z\d]{24,}", value) or re.fullmatch(r"[\da-f]{40}", value):
+        return False
+    is_a_setting = re.search(_VARIABLE, before) and not re.search(_LABEL, before)
+    return bool(is_a_setting) and values.is_opaque(value)
 
 
 def _is_token(run: str) -> bool:

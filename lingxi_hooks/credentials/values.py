@@ -4,13 +4,15 @@ from __future__ import annotations
 
 import re
 
-from lingxi_hooks.credentials import Span
-from lingxi_hooks.redact import MARK
+from lingxi_hooks.credentials import MARK, Span
 
 _JUDGED = 200
 """So many characters of a value show what it is."""
 
-_QUOTED = r"""[bru@]?(\\?["'`])((?:\\.|[^\\\n]){0,400}?)\1|[“‘「]([^\n”’」]{0,400})[”’」]"""
+_QUOTED = (
+    r"""[bruN@]?("{3}|'{3}|\\?["'`])((?:\\.|[^\\\n]){0,400}?)\1"""
+    r"|[“‘「]([^\n”’」]{0,400})[”’」]"
+)
 _BARE = r"""[!#-&(-_a-~]{1,400}"""
 _STAND_IN = (
     r"(?i)^(?:\$[{(]|\{[{%\w]*\}|\{\{|#\{|%[({]|%\w+%$|%s|<.*>$|\[.*\]$|[~.]*/[a-z_.-]+(?:/|$)|!\w+$"
@@ -63,7 +65,7 @@ def is_expression(value: str) -> bool:
     """Whether, without quotes, it reads as code: a call, an index, an attribute or a variable."""
     head = re.match(r"[*&!@(\[{]*([A-Za-z_][\w.:>?-]*)?", value)
     name, rest = (head[1] or "", value[head.end() :]) if head else ("", value)
-    if is_generated(name):
+    if is_generated(name) or is_generated(value):
         return False
     if rest[:1] in ("(", "[", "<"):
         return bool(re.search(r"[._]|[a-z]{4}$", name)) or _is_words(name.rstrip("0123456789"))
@@ -99,6 +101,15 @@ def is_strong(value: str) -> bool:
         return bool(re.search(r"\d", value))
     has_both_cases = value not in (value.lower(), value.upper())
     return has_both_cases and "/" not in value and not re.search(r"[:=.]", value)
+
+
+def is_chosen(value: str) -> bool:
+    """Made as people make passwords: words with a number, or with digits for letters."""
+    if len(value) < 8 or not is_odd(value) or is_expression(value):
+        return False
+    if re.search(r"[\s.:=]|/[a-z]|^[A-Z]+-\d+$|^[\da-f]+$", value):  # a path, a ticket, a commit
+        return False
+    return bool(re.search(r"\d\d[^\w\s]?$|\d[a-z].*\d|(?:-[a-z]+){2}-\d$", value))
 
 
 def is_opaque(value: str) -> bool:

@@ -79,4 +79,4 @@ def test_an_ordinary_prompt_loads_no_finder_and_an_ordinary_rule_no_library():
         "scrub('refresh the auth token when the session ends'); print(*sys.modules)"
     )
     loaded = subprocess.check_output([sys.executable, "-c", program], text=True).split()
-    assert not {"lingxi_hooks.credentials", "detect_secrets"}.intersection(loaded)
+    assert not {"lingxi_hooks.credentials.values", "detect_secrets"}.intersection(loaded)
