@@ -38,6 +38,12 @@ PASSWORD_PLACES = {
         "java -Dspring.datasource.password={} -jar app.jar",
         "openssl pkcs12 -in a.p12 -passin pass:{}",
         "htpasswd -b users ann {}",
+        "sqlplus scott/{}@orcl",
+        "net user ann {} /add",
+        "xfreerdp /u:ann /p:{} /v:host",
+        "gh secret set DB_PASSWORD --body '{}'",
+        'ConvertTo-SecureString "{}" -AsPlainText -Force',
+        'dotnet user-secrets set "Db:Password" "{}"',
     ],
     "Settings": [
         "export DB_PASS='{}'",
@@ -65,6 +71,10 @@ PASSWORD_PLACES = {
         'smtp.login("ann@example.com", "{}")',
         "const pass = process.env.DB_PASSWORD || '{}';",
         "CREATE USER app IDENTIFIED BY '{}';",
+        'char password[] = "{}";',
+        'password = """{}"""',
+        'mysqli_connect("db", "root", "{}", "shop");',
+        "CREATE LOGIN app WITH PASSWORD = N'{}';",
         "ALTER ROLE app WITH PASSWORD '{}';",
     ],
     "Addresses": [
@@ -78,6 +88,8 @@ PASSWORD_PLACES = {
         "the password for the staging box is {}",
         "I changed the admin password to `{}`",
         "log in with ann / {} and look at the cart",
+        "the login is admin:{}",
+        "das Passwort ist {}",
         "数据库密码是{}，别写进代码",
     ],
 }
@@ -96,6 +108,8 @@ KEY_PLACES = {
         "client_secret: {}",
         "//registry.example.com/:_authToken={}",
         "Authorization: Bearer {}",
+        "Authorization: Splunk {}",
+        '<meta-data android:name="maps.API_KEY" android:value="{}"/>',
         "Cookie: theme=dark; sessionid={}",
     ],
     "Code": [
@@ -105,6 +119,7 @@ KEY_PLACES = {
     ],
     "Addresses": [
         "https://example.com/v1/items?access_token={}&page=2",
+        "https://chat.example.com/api/webhooks/42/{}",
         "git clone https://oauth2:{}@example.com/a/b.git",
     ],
     "Sentences": ["here is my api key: {}", "use the token {} for now", "令牌：{}"],
@@ -158,6 +173,11 @@ LOOK_ALIKES = [
     "openssl rand -hex 32 | gh secret set SESSION_SECRET",
     "npm_config_registry and hf_hub_download_timeout are settings",
     "the tests pass on Python3.12 but login fails on iOS17",
+    'RESET_PASSWORD = "auth/RESET_PASSWORD"',
+    "CHANGE_PASSWORD = 'user.password.change'",
+    'echo "done" | tee login.log',
+    "TRACE_ID=" + "0123456789abcdef" * 2,
+    "fix the password reset in PAY-1234",
     r"Forbid password=\S{8,} in added lines",
 ]
 

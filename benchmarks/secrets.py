@@ -3,8 +3,8 @@
 python -m benchmarks.secrets [FOLDER ...] [--corpus FILE.jsonl] [--seed N] [--show]
 
 Each FOLDER gives a sample of ordinary code lines; without one, Python's standard library does.
-A corpus has rows of {"text": ..., "secret": ...}, without `secret` for an ordinary line, and takes
-the place of the built-in one. Exits 1 if a target is missed.
+A corpus has rows of {"text": ..., "secret": ...}, where `secret` is null or absent for an ordinary
+line, and takes the place of the built-in one. Exits 1 if a target is missed.
 """
 
 import argparse
@@ -73,8 +73,11 @@ def rules_and_prompts() -> list[Row]:
 
 
 def given_rows(path: Path) -> list[Row]:
-    lines = filter(str.strip, path.read_text("utf-8-sig").split("\n"))
-    rows = [{"group": path.name} | json.loads(line) for line in lines]
+    try:
+        lines = filter(str.strip, path.read_text("utf-8-sig").split("\n"))
+        rows = [{"group": path.name} | json.loads(line) for line in lines]
+    except (OSError, ValueError, TypeError) as error:
+        sys.exit(f"{path}: {error}. Give a file with one JSON object on each line.")
     for number, row in enumerate(rows, 1):
         if "text" not in row or (row.get("secret") or "") not in row["text"]:
             sys.exit(f"{path}, row {number}: give a `text` that holds its `secret`, if it has one.")

@@ -7,7 +7,7 @@ from __future__ import annotations
 
 from lingxi_hooks.credentials import MARK, STEMS, Span
 
-_ADDS_A_USER = ("net use", "_user ")
+_NAMES_A_USER = ("net user ", "add_user ", " /u")
 _DIGITS = frozenset("0123456789")
 _SYNTAX = _DIGITS | frozenset("=:：>\"'`@#$%^&*+!")
 
@@ -42,7 +42,7 @@ def find(text: str) -> list[Span]:
         from lingxi_hooks.credentials import settings
 
         spans += settings.find(text, lowered)
-    if has_flag or "|" in text or (has_syntax and any(sign in text for sign in _ADDS_A_USER)):
+    if has_flag or "|" in text or (has_syntax and any(sign in text for sign in _NAMES_A_USER)):
         from lingxi_hooks.credentials import commands
 
         spans += commands.find(text)

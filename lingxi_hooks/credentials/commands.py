@@ -17,7 +17,7 @@ _PIPED = (
 _LAST_ARGUMENT = (
     r"htpasswd (?=(?:-\w{1,8} ){0,3}-\w{0,4}b)(?:\S{1,100} ){2,6}?(?=\S{1,100}(?: [>|&]|\n|$))"
 )
-_AFTER_A_USER = r"\b(?:net user|rabbitmqctl add_user) \S{1,100} (?!/)|/user:\S{1,100} (?!/)"
+_AFTER_A_USER = r"\b(?:net |add_)user \S{1,100} (?!/)|/u(?:ser)?:\S{1,100} (?:/p:|(?!/))"
 # A single letter means what its program says. Any other program needs a sign of logging in.
 _TAKES_A_PASSWORD = {
     "p": r"\b(?:sshpass|mongo\w*|7za?|unrar|cqlsh|\w+-keychain)\b|\blogin (?:\S+ )?(?:-|$)",
@@ -37,7 +37,7 @@ def find(text: str) -> list[Span]:
         spans += [_literal_at(text, found.end()) for found in re.finditer(_PIPED, text)]
     if "htpasswd -" in text:
         spans += [_literal_at(text, found.end()) for found in re.finditer(_LAST_ARGUMENT, text)]
-    if "user" in text:
+    if "user " in text or " /u" in text:
         after = (_literal_at(text, found.end()) for found in re.finditer(_AFTER_A_USER, text))
         spans += [span for span in after if span and values.is_odd(text[slice(*span)])]
     if " -" in text:

@@ -15,7 +15,8 @@ _NOTHING, _PERHAPS, _TOKEN, _PASSWORD = range(4)
 _LETTERS = "abcdefghijklmnopqrstuvwxyz0123456789_.-"
 _PASSWORD_NAME = (
     r"(?:pass ?(?:word|wd|phrase|code|wort|e)|secret|(?:^| |require|ssh|store|key|db)pass|pwd?|psk"
-    r"|senha|secure ?string|secret string|(?:api|access|secret|private|account|master|signing|encryption|license) ?key)$"
+    r"|senha|secure ?string|secret string"
+    r"|(?:api|access|secret|private|account|master|signing|encryption|license) ?key)$"
 )
 _TOKEN_NAME = r"(?:token|auth|authorization|bearer|credentials?|creds|\bpat|jwt)$"
 _PERHAPS_NAME = r"key\b|secret|password|token|\b(?:auth|cookie|session|sig|signature|salt)(?:id)?\b"
@@ -33,7 +34,8 @@ _ELEMENT = (
     r"""(?:["']?(?: [\w:]{1,30}="[^"\n]{0,200}"){0,3}>|</key>\s{0,60}<string>)(?:<!\[CDATA\[)?"""
     r"(?=[^<\s]{1,400}</)"
 )
-_HOLDS = rf"""{_ELEMENT}|{_CLOSE}[ ,{{]{{0,3}}\s{{1,60}}["']?(?:\w{1,20}:)?(?i:value|default)["']? ?[:=] ?"""
+_VALUE_KEY = r"""[ ,{]{0,3}\s{1,60}["']?(?:\w{1,20}:)?(?i:value|default)["']? ?[:=] ?"""
+_HOLDS = f"{_ELEMENT}|{_CLOSE}{_VALUE_KEY}"
 _WRAPPED = r"[\w:.]{1,40}\("
 _PASSES = (
     r"""(?:\(|["']\)? ?(?:,|\|\||\?\?|or) ?| (?i:by) """
@@ -179,7 +181,8 @@ def _judged(name: str, meaning: int, text: str, at: int, is_literal: bool = Fals
         is_secret = False
     elif meaning == _TOKEN:
         is_long_word = len(value) >= 12 and value.isalpha() and (is_quoted or is_literal)
-        is_secret = (is_long_word and value.islower()) or _is_a_token(value)
+        is_no_name = value.islower() or (is_literal and len(value) >= 24)
+        is_secret = (is_long_word and is_no_name) or _is_a_token(value)
     elif is_quoted:
         is_secret = not _is_a_message(value)
     else:
@@ -253,6 +256,8 @@ def _in_a_word(name: str, meaning: int, text: str, at: int, earlier: list[str]) 
         is_in_sql = is_quoted and not earlier and name == "PASSWORD"
         if is_in_sql or (_is_a_password(name, value) and " " not in value):
             return start, end
+    if is_named and _is_a_login(name) and values.is_chosen(value.partition(":")[2]):
+        return start + value.index(":") + 1, end
     is_near = len(earlier) < 3 and (meaning == _PASSWORD or (meaning == _TOKEN and not earlier))
     if is_near and values.is_chosen(value):
         return start, end

@@ -17,7 +17,10 @@ _ISSUED = (
     r"(?:sk|glpat|xox[a-z]|xapp|pypi)-"
     r"|(?:[sr]k_(?:live|test)|whsec|gh[pousr]|github_pat|npm|hf|syt)_"
 )
-_WHOLE = r"(?:AKIA|ASIA)[0-9A-Z]{16}|AIza[\w-]{30,}|eyJ[\w-]{8,}\.[\w-]{8,}\.[\w-]*"
+_WHOLE = (
+    r"(?:AKIA|ASIA)[0-9A-Z]{16}|AIza[\w-]{30,}|eyJ[\w-]{8,}\.[\w-]{8,}\.[\w-]*"
+    r"|SK[\da-f]{32}\b|[\da-f]{32}-us\d\d?\b"
+)
 _PUBLIC = r"(?:sha\d+[-:=]|h1:|base64,|ssh-\w+ |nistp\d+ )$"
 
 

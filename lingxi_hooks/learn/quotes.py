@@ -2,8 +2,8 @@
 
 import re
 
-from lingxi_hooks.memory.note import Note
 from lingxi_hooks.credentials import MARK
+from lingxi_hooks.memory.note import Note
 from lingxi_hooks.search.terms import STOP_WORDS, words
 from lingxi_hooks.secrets import scrub
 from lingxi_hooks.text import wording

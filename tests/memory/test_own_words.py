@@ -11,12 +11,12 @@ from lingxi_hooks.memory.payload import Payload
 from lingxi_hooks.memory.store import Store
 from lingxi_hooks.worker import work
 from tests.support.looks import AGENT, remember
-from tests.support.teacher import MONEY
+from tests.support.teacher import ASKS_FOR_TESTS, MONEY, Teacher
 from tests.support.transcripts import transcript
 
 SECRET = "hunter2-fake"
 RULE = f"Reach the staging database with mysql -p{SECRET}"
-VENDOR_KEY = "SK" + "0a" * 16
+VENDOR_KEY = "sq0csp-" + "a" * 43
 
 
 def editor(old, new):
@@ -158,3 +158,22 @@ def test_the_commands_that_a_sighting_keeps_hold_no_password(command):
     conversation.assistant_ran(command.format("swordfish"))
     (turn,) = conversation.turns
     assert turn.did_before == turn.did_after == [command.format("[REDACTED]")]
+
+
+def test_a_conversation_leaves_no_secret_with_the_model_or_on_disk(world, model):
+    model.model = Teacher(MONEY, ASKS_FOR_TESTS)
+    command = f"mysql -uroot -p{SECRET} shop"
+    said = f"{ASKS_FOR_TESTS.quote} the password is {SECRET}"
+    world.note("MEM-1", "Never use root.", check={"forbid": "-uroot", "on": "command"})
+    world.brief(said)
+    told = world.hook("PreToolUse", tool_name="Bash", tool_input={"command": command})
+    acts = [("assistant", f"I use {command}"), ("ran", command), ("ran", f"pay {VENDOR_KEY}")]
+    transcript(world, "fix the import", *acts, said, *acts, f"{MONEY.quote}, see {command}")
+    work(world.place, "claude")
+
+    (sightings,) = world.state.rglob("sightings.json")
+    assert "mysql -uroot -p[REDACTED] shop" in sightings.read_text()
+    assert MONEY.rule in world.stored_text()
+    for text in (str(told), str(model.own), world.stored_text()):
+        assert "[REDACTED]" in text
+        assert SECRET not in text and VENDOR_KEY not in text

@@ -1,10 +1,11 @@
+import json
 import subprocess
 import sys
 
 import pytest
 
 from benchmarks import made_up
-from benchmarks.secrets import LEAST_CAUGHT, is_caught, rules_and_prompts
+from benchmarks.secrets import LEAST_CAUGHT, given_rows, is_caught, is_right, rules_and_prompts
 from lingxi_hooks.redact import redact
 from lingxi_hooks.secrets import scrub
 
@@ -30,6 +31,17 @@ COMMON = [
     ("<password>{}</password>", "swordfish"),
     ('password      = "{}"', "swordfish"),
     ("postgres://app:{}@db/x", "sword/fish"),
+    ("sqlplus scott/{}@orcl", "swordfish"),
+    ("net user ann {} /add", "swordfish42"),
+    ('ENV.fetch("DB_PASSWORD") {{ "{}" }}', "swordfish42"),
+    ('connect("db", "root", "{}", "shop")', "swordfish42"),
+    ('password = """{}"""', "swordfish"),
+    ("le mot de passe est {}", "swordfish42"),
+    ("the login is admin:{}", "swordfish42"),
+    ("Authorization: Splunk {}", "0a1b" * 8),
+    ("HMAC_PEPPER={}", "0a1b" * 8),
+    ('<meta android:name="API_KEY" android:value="{}"/>', "0a1b" * 8),
+    ("and {} again", "SK" + "0a" * 16),
     ("İİİ token={} ok", "0a1b" * 500),
 ]
 
@@ -40,9 +52,7 @@ def test_the_light_set_finds_common_secrets(text, secret):
     assert redacted in (text.format("[REDACTED]"), "[REDACTED]")
 
 
-@pytest.mark.parametrize(
-    "secret", ["SK" + "0a" * 16, "0123456789abcdef" * 2 + "-us12", "sq0csp-" + "a" * 43]
-)
+@pytest.mark.parametrize("secret", ["AC" + "0a" * 16, "sq0csp-" + "a" * 43])
 def test_the_full_set_knows_vendors(secret):
     assert scrub(f"{'x ' * 495}{secret} end").endswith("x [REDACTED] end")
 
@@ -60,6 +70,13 @@ def test_no_rule_of_the_evaluation_set_is_touched():
 def test_a_hook_catches_nearly_all_made_up_secrets():
     rows = list(made_up.corpus(seed=1, rounds=1))
     assert sum(is_caught(row, redact(row["text"])) for row in rows) >= LEAST_CAUGHT * len(rows)
+
+
+def test_the_benchmark_takes_a_corpus_with_null_for_no_secret(tmp_path):
+    rows = [{"text": f"use {FAKE}", "secret": FAKE}, {"text": "use tabs", "secret": None}]
+    corpus = tmp_path / "corpus.jsonl"
+    corpus.write_text("\n".join(map(json.dumps, rows)))
+    assert [is_right(row, row["text"]) for row in given_rows(corpus)] == [False, True]
 
 
 def test_scrubbed_text_holds_nothing_more_to_scrub():
