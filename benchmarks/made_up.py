@@ -178,6 +178,8 @@ LOOK_ALIKES = [
     'echo "done" | tee login.log',
     "TRACE_ID=" + "0123456789abcdef" * 2,
     "fix the password reset in PAY-1234",
+    "    private_key: Ed25519PrivateKey",
+    "**Signing key cache** is off by default: see below",
     r"Forbid password=\S{8,} in added lines",
 ]
 

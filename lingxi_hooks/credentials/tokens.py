@@ -82,7 +82,7 @@ def _is_token(run: str) -> bool:
         body = run[issued.end() :]
         if re.search(r"[a-z]{20}|\d{8}", body) or values.is_opaque(body):
             return not values.is_stand_in(body)
-        if values.is_generated(body):
+        if values.is_generated(body) or (len(body) >= 20 and re.search("[a-z][A-Z]", body)):
             return True
     # An issuer's short prefix tells a key from a hash.
     if re.fullmatch(r"[a-z]{2,8}_(?:[a-z\d]{2,8}_){0,2}[a-z\d]{32,}|(?:key|api)-[a-z\d]{32,}", run):

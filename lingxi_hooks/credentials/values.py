@@ -21,7 +21,8 @@ _STAND_IN = (
 )
 _TERM = (
     r"(?i)(?:sha|md|base|b|utf|aes|rsa|[hre]s|ed|argon|pbkdf|pkcs|oauth|tls|v|x|u?int|rfc|iso)"
-    r"-?\d+(?:id|[id])?(?![a-z])|\b\d{1,4}-?(?:bit|byte|char|digit|sec|min|hour|day|[smhd]\b)"
+    r"-?\d+(?:id|[id])?(?:(?![a-z])|(?-i:(?=[A-Z][a-z]{3})))"
+    r"|\b\d{1,4}-?(?:bit|byte|char|digit|sec|min|hour|day|[smhd]\b)"
 )
 _KEYWORDS = (
     *("none", "null", "true", "false", "undefined", "unknown", "empty", "default", "hidden"),
@@ -88,7 +89,8 @@ def _is_words(value: str) -> bool:
 def is_odd(value: str) -> bool:
     """It has a digit or a symbol that no word has, and is no mere number."""
     is_number = not re.search(r"[A-Za-z]", value) or re.fullmatch(r"0x\w{1,8}|v?[\d.]+\w?", value)
-    return len(value) >= 6 and not is_number and not _is_words(value.rstrip("!?"))
+    words = value.removesuffix("**").rstrip("!?")
+    return len(value) >= 6 and not is_number and not _is_words(words)
 
 
 def is_strong(value: str) -> bool:

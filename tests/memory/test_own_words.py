@@ -164,7 +164,7 @@ def test_a_conversation_leaves_no_secret_with_the_model_or_on_disk(world, model)
     model.model = Teacher(MONEY, ASKS_FOR_TESTS)
     command = f"mysql -uroot -p{SECRET} shop"
     said = f"{ASKS_FOR_TESTS.quote} the password is {SECRET}"
-    world.note("MEM-1", "Never use root.", check={"forbid": "-uroot", "on": "command"})
+    world.note("MEM-1", "Never use root.", check={"forbid": "-uroot", "target": "command"})
     world.brief(said)
     told = world.hook("PreToolUse", tool_name="Bash", tool_input={"command": command})
     acts = [("assistant", f"I use {command}"), ("ran", command), ("ran", f"pay {VENDOR_KEY}")]
