@@ -148,8 +148,8 @@ def _assigned(name: str, meaning: int, before: str, assigns: re.Match[str]) -> S
     if scheme := re.compile(rf"""\\?["'`]?{schemes}""").match(text, at):
         return _judged(name, min(meaning, _TOKEN), text, scheme.end(), is_literal=True)
     if wrapped := re.compile(_WRAPPED).match(text, at):
-        span, is_quoted = values.read(text, wrapped.end())
-        if is_quoted and meaning == _PASSWORD and not text[slice(*span)].isupper():
+        (start, end), is_quoted = values.read(text, wrapped.end())
+        if is_quoted and meaning == _PASSWORD and not text[start:end].isupper():
             return _judged(name, _TOKEN, text, wrapped.end())
     if span := _judged(name, meaning, text, at, _is_literal(name, before, assigns)):
         return span
