@@ -3,6 +3,7 @@
 import os
 import re
 from collections import Counter
+from pathlib import Path
 
 from lingxi_hooks.errors import LingxiError
 from lingxi_hooks.files import read_text
@@ -23,6 +24,7 @@ _DIFF = (
     "--no-prefix",
     "--inter-hunk-context=0",
 )
+_FILE_BYTES = 2_000_000
 _DEEPEN = "Run `git fetch --unshallow`; in CI, check out with the full history (`fetch-depth: 0`)."
 
 
@@ -37,8 +39,12 @@ def lines_of(place: Place, name: str) -> list[str]:
     """None, unless it is a text file in the work tree."""
     try:
         path = place.in_tree(name)
-        content = read_text(path) if os.path.isfile(path) else ""
+        if not os.path.isfile(path) or os.path.getsize(path) > _FILE_BYTES:
+            return []
+        content = Path(path).read_text(encoding="utf-8-sig", errors="replace")
     except (OSError, LingxiError):
+        return []
+    if "\0" in content:
         return []
     return [source_line(name, line) for line in content.split("\n")]
 
@@ -48,14 +54,23 @@ def whole(place: Place, names: list[str]) -> Lines:
 
 
 def staged_files(place: Place) -> set[str]:
-    return set(git(place.root, "diff", "--cached", "--name-only", "-z").split("\0"))
+    """In a merge, those that differ from either side."""
+    names: set[str] = set()
+    for start in _starts(place, "HEAD"):
+        listed = git(place.root, "diff", "--cached", "--name-only", "-z", start, "--")
+        names.update(listed.split("\0"))
+    return names
 
 
-def being_merged(place: Place) -> list[str]:
+def _being_merged(place: Place) -> list[str]:
     """The commits that a merge under way brings in."""
     path = os.path.join(place.own_git, "MERGE_HEAD")
     if os.path.isfile(path):
         return read_text(path).split()
+    path = os.path.join(place.own_git, "SQUASH_MSG")
+    if os.path.isfile(path):  # the only trace of `merge --squash`; it lists the tip first
+        log = Path(path).read_text(encoding="utf-8", errors="replace")
+        return re.findall(r"(?m)^commit ([0-9a-f]{40,})", log)[:1]
     # Git runs the hook of a merge without conflicts before it writes that file.
     return [name.removeprefix("GITHEAD_") for name in os.environ if name.startswith("GITHEAD_")]
 
@@ -100,10 +115,10 @@ def holding(place: Place, line: str, seconds: float) -> list[str]:
 def _starts(place: Place, base: str) -> list[str]:
     """What the work is compared with: one commit, and in a merge one for each side."""
     if base != "HEAD":
-        return [_fork(place, base, tip) for tip in ("HEAD", *being_merged(place))]
+        return [_fork(place, base, tip) for tip in ("HEAD", *_being_merged(place))]
     if not _find(place, "HEAD"):
         return [git(place.root, "hash-object", "-t", "tree", "--stdin").strip()]
-    return ["HEAD", *(_commit(place, name) for name in being_merged(place))]
+    return ["HEAD", *(_commit(place, name) for name in _being_merged(place))]
 
 
 def _fork(place: Place, base: str, tip: str) -> str:

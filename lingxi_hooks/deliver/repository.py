@@ -57,7 +57,7 @@ def for_pre_commit(place: Place, names: list[str]) -> Lines:
     base, tip = os.environ.get("PRE_COMMIT_FROM_REF"), os.environ.get("PRE_COMMIT_TO_REF")
     if base and tip:
         new = changes.between(place, base, tip)
-    elif changes.being_merged(place) or changes.staged_files(place).issuperset(names):
+    elif changes.staged_files(place).issuperset(names):
         new = changes.uncommitted(place, "HEAD", staged=True)
     else:
         return changes.whole(place, names)

@@ -14,6 +14,8 @@ EDIT_TOOLS = ("Edit", "MultiEdit", "Write", "NotebookEdit")
 _MOST_WORDS = 60
 _PUNCTUATION = str.maketrans(dict.fromkeys("\"'`;|&<>()=", " "))
 _PATCH_START = "*** Begin Patch"
+_PATCH_END = "*** End Patch"
+_PREAMBLE = ("set ", "export ")
 
 
 class Edit:
@@ -99,25 +101,43 @@ def file_action(cwd: str, tool: str, given: dict[str, Any]) -> Action:
 
 def shell_action(cwd: str, command: str) -> Action:
     """A shell command. A patch that it feeds to the `apply_patch` program is edits, not command."""
-    before, start, _ = command.partition(_PATCH_START)
-    cwd = _folder_of(before, cwd)
-    if start and "apply_patch" in before:
-        return Action(cwd, command=before, edits=patch_edits(command))
-    return Action(cwd, command=command)
+    before, start, patch = command.partition(_PATCH_START)
+    if not (start and "apply_patch" in before):
+        return Action(_folder_of(command, cwd), command=command)
+    around = before + patch.rpartition(_PATCH_END)[2] if _PATCH_END in patch else before
+    return Action(_folder_of(around, cwd), command=around, edits=patch_edits(command))
 
 
 def _folder_of(command: str, cwd: str) -> str:
-    """Where it runs: in the folder that it opens by changing to, if it stays there.
+    """Where it runs: in the folder that it opens by changing to, if it stays there."""
+    moves = command.translate(_PUNCTUATION).split().count("cd")
+    if not moves:
+        return cwd
+    if moves == 1 and command.startswith("cd "):
+        # So many commands open like this that the parser would slow the usual path.
+        name = command[3:4000].replace("&&", "\n").replace(";", "\n").partition("\n")[0]
+        if folder := _existing(cwd, name.strip().strip("\"'")):
+            return folder
+    if not command.lstrip("( \n").startswith(("cd ", *_PREAMBLE, "#")):
+        return cwd
+    return _existing(cwd, _only_cd(command)) or cwd
 
-    So many commands open like this that the parser would slow the usual path.
-    """
-    if not command.startswith("cd "):
-        return cwd
-    if command.translate(_PUNCTUATION).split().count("cd") > 1:
-        return cwd
-    name = command[3:4000].replace("&&", "\n").replace(";", "\n").partition("\n")[0].strip()
-    folder = os.path.join(cwd, os.path.expanduser(name.strip("\"'").replace("\\ ", " ")))
-    return os.path.realpath(folder) if os.path.isdir(folder) else cwd
+
+def _only_cd(command: str) -> str:
+    """The folder of a `cd` that all the work follows. A last `cd` has nothing to follow it."""
+    from lingxi_hooks import shell
+
+    if command.lstrip().startswith("(") and not command.rstrip().endswith(")"):
+        return ""  # the change ends with the subshell
+    commands = [each.words for each in shell.simple_commands(command)]
+    work = [words for words in commands if f"{words[0]} " not in _PREAMBLE]
+    moves = [at for at, words in enumerate(work[:-1]) if words[0] == "cd"]
+    return work[0][-1] if moves == [0] and len(work[0]) > 1 else ""
+
+
+def _existing(cwd: str, name: str) -> str:
+    folder = os.path.join(cwd, os.path.expanduser(name))
+    return os.path.realpath(folder) if os.path.isdir(folder) and name else ""
 
 
 def patch_edits(text: str) -> list[Edit]:

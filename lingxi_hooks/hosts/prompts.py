@@ -74,7 +74,9 @@ def waived(prompt: str) -> list[str]:
         return []
     from lingxi_hooks.hosts import waivers
 
-    return waivers.ids_in(typed(prompt)[:4000])
+    text = typed(prompt)
+    # A sentence that is cut off may go on in any way, so it counts as a question.
+    return waivers.ids_in(text if len(text) <= 4000 else text[:4000] + "?")
 
 
 def command(prompt: str) -> tuple[str, str]:

@@ -103,6 +103,8 @@ def test_a_warning_only_tells(world):
         ("{ pip install x; }", True),
         ('CFLAGS="-O2 -g" pip install x', True),
         ("# we don't have uv here\npip install x", True),
+        ("apply_patch <<E\n*** Begin Patch\n*** End Patch\nE\npip install x", True),
+        ("apply_patch <<E\n*** Begin Patch\n pip install x\n*** End Patch\nE", False),
         ("cat > README <<E\npip install x\nE", False),
         ("ls  # then; pip install x", False),
     ],

@@ -98,9 +98,20 @@ def test_a_command_that_changes_to_a_repository_meets_its_notes(world, cwd, open
     assert GENERATED in context_of(agent.tries("Bash", {"command": f"{cd}cat gen/api.py"}))
 
 
-def test_a_command_that_leaves_it_again_does_not(world):
+def test_a_command_meets_them_if_it_does_all_its_work_there(world):
     world.cli("remember", "Use uv", "--forbid-command", "^pip install", "--block")
-    assert not Agent(world, cwd=world.folder).is_held("cd 'my shop'; ls; cd ..; pip install x")
+    there = [
+        "cd 'my shop' || exit 1; pip install x",
+        "cd my\\ shop 2>/dev/null && pip install x  # cd back later",
+        "(cd 'my shop' && pip install x)",
+        "set -e\ncd 'my shop'\npip install x\ncd ..",
+    ]
+    outside = [
+        "cd 'my shop'; ls; cd ..; pip install x",
+        "(cd 'my shop' && ls); pip install x",
+        "pip install x; cd 'my shop'; ls",
+    ]
+    assert list(filter(Agent(world, cwd=world.folder).is_held, there + outside)) == there
 
 
 def test_what_is_owed_there_is_asked_for_and_can_be_paid(world, cwd):

@@ -92,6 +92,16 @@ def test_in_a_merge_only_what_neither_side_has_is_new(world, flags):
     assert found(world, *flags, code=1) == [("billing/theirs.py", 2, "MEM-1")]
 
 
+def test_a_squashed_merge_answers_only_for_what_is_added_to_it(world):
+    world.git("checkout", "-q", "-b", "side")
+    world.file("billing/theirs.py", "t = float(7)\n")
+    world.commit()
+    world.git("checkout", "-q", "main")
+    world.git("merge", "-q", "--squash", "side")
+    (world.repo / "billing/latin.py").write_bytes(b"# caf\xe9\nu = float(8)\n")
+    assert found(world, code=1) == [("billing/latin.py", 2, "MEM-1")]
+
+
 def test_a_branch_that_merges_its_base_answers_only_for_its_own_lines(world):
     _diverge(world)
     world.git("merge", "-q", "--no-commit", "side")

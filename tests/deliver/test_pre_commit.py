@@ -86,3 +86,4 @@ def test_a_merge_is_not_blamed_for_the_other_side(world):
     world.git("checkout", "-q", "main")
     world.git("merge", "-q", "--no-ff", "--no-commit", "side")
     assert pre_commit(world, "run") == []
+    assert pre_commit(world, "run", "--all-files") == ["old é.py:1", "theirs.py:1"]
