@@ -8,7 +8,7 @@ import re
 
 _FILLER = (
     r"(?:ok(?:ay)?|yes|yeah|yep|sure|fine|alright|right|well|so|and|but|then|now|just|also"
-    r"|actually|please|pls|thanks|go ahead|for now|this time|lingxi)"
+    r"|oh|actually|please|pls|thanks|go ahead|for now|this time|lingxi)"
 )
 _SUBJECT = (
     r"(?:(?:i|we)(?:'ll| will| want to|'d like to)?|let'?s|(?:you|we) (?:can|may)|feel free to"
@@ -17,28 +17,29 @@ _SUBJECT = (
 _ID = r"(?=[\w-]*[\d-])[\w-]++"
 # Anything else after the ids, a verb above all, makes the words a topic: "waive X is risky".
 _CLAUSE_END = (
-    rf"(?=\W*$| ?[,;.!\n—]| [-–]| (?:{_FILLER}|for|this|here|in|on|too|as|since|because|it'?s)\b)"
+    rf"(?=\W*$| ?[,;.!\n—]| [-–]| (?:{_FILLER}"
+    r"|for|this|here|in|on|too|as|since|because|it'?s|temporarily)\b)"
 )
 _ORDER = (
     rf"(?i)(?:{_FILLER} )*(?:{_SUBJECT} )?(?:{_FILLER} )*+waive "
     rf"(?:(?:the|this|that|both) )?(?:(?:rule|note|check|guard)s? )?"
     rf"(?P<ids>{_ID}(?:(?:,? and |, | & | ){_ID})*)(?: (?:rule|note|check|guard)s?)?{_CLAUSE_END}"
 )
-_CLAUSE_START = r"(?:^|\n)(?:[-*] )?|[,;] | [-–—]+ |—| and "
+_CLAUSE_START = r"(?:^|\n)(?:[-*] )?|[,;…] | [-–—]+ |—| and "
 _NEGATION = r"(?:\b(?:not|never|dont|cannot)|n't)\b"
 _UNDECIDED = (
     r"(?i)\?[^\w?]*$"
-    r"|\b(?:if|unless|until|when|whether|(?<!this )(?<!just )once \w+|maybe|or)\b"
+    r"|\b(?:if|unless|until|when|whether|after|in case|(?<!this )(?<!just )once \w+|maybe|or)\b"
+    r"|\b(?:sa(?:ys?|id)|writes|wrote|tells|told)\b"
 )
-"""A question, a condition or a choice."""
-_REPORT = r"(?is)\b(?:sa(?:ys?|id)|writes|wrote|tells|told)\b.*"
+"""A question, a condition, a choice or a report."""
 _SECOND_THOUGHT = rf"(?im)(?:{_NEGATION}(?: mind| yet| do (?:it|that))?|\bno|\bwait) ?(?:[,.!]|$)"
 
 _BLOCK = r"(?ms)^[ \t]*(```|~~~).*?(?:^[ \t]*\1|\Z)|^(?:[ \t]*>| {4}|\t)[^\n]*"
 _SPAN = r"""(?s)`+[^`]*`+|"[^"]*"|“[^”]*”|«[^»]*»|「[^」]*」|(?<!\w)'.*?'(?!\w)|["“].*"""
 _AS_TOLD = rf"""(?i)\A((?:{_FILLER}\W? )*+)[`"']((?:lingxi )?waive [\w-]+)[`"'](?=[.!]?\Z|,| and)"""
 """The user types the order with the marks in which the agent has shown it."""
-_LEAD_IN = r"(?m):(?:\s+|\Z)|^\$ "
+_LEAD_IN = r"(?m):(?:\s+|\Z)|^\$ |^#+ .*\s*"
 _LEFT_OUT = "[…]"
 _PLAIN_MARKS = str.maketrans(
     {"’": "'", "‘": "'", "，": ", ", "。": ". ", "！": "! ", "？": "? ", "：": ": ", "\r": ""}
@@ -58,7 +59,7 @@ def ids_in(text: str) -> list[str]:
 
 def _own_words(text: str) -> str:
     """Without what is quoted or introduced, in plain punctuation and single spaces."""
-    text = re.sub(_AS_TOLD, r"\1\2", text.translate(_PLAIN_MARKS))
+    text = re.sub(_AS_TOLD, r"\1\2", text.translate(_PLAIN_MARKS).replace("...", "…"))
     text = re.sub(_SPAN, _unless_a_passage, re.sub(_BLOCK, _LEFT_OUT, text))
     text = re.sub(r"(?i)(?<=waive):|[*()]", "", text)
     text = "\n".join(" ".join(line.split()) for line in text.split("\n")).strip()
@@ -77,10 +78,11 @@ def _unless_a_passage(span: re.Match[str]) -> str:
 
 
 def _orders(sentence: str) -> list[re.Match[str]]:
-    """The clauses that waive, up to where somebody's words are reported."""
-    sentence = re.sub(_REPORT, "says", sentence)
-    found = []
+    found: list[re.Match[str]] = []
     for start in re.finditer(_CLAUSE_START, sentence):
+        # "and" carries on the clause before it, whatever that means, so it must be an order too.
+        if start[0] == " and " and not found:
+            continue
         order = re.compile(_ORDER).match(sentence, start.end())
         if order and not _is_negated(sentence[: start.start()], start[0], order[0]):
             found.append(order)

@@ -129,6 +129,24 @@ def test_the_usual_path_imports_only_cheap_parts_of_the_standard_library(world):
         }
 
 
+def test_a_call_that_breaks_no_guard_needs_no_parser_and_no_git(world):
+    world.note("MEM-1", MONEY.rule, check={"forbid": r"\bfloat\("})
+    world.note("MEM-2", "Use uv.", check={"target": "command", "forbid": "^pip install"})
+    ask(world)
+    script = hook_script(world.place.home)
+    script.write_text(script.read_text().replace(" -IS ", " -IS -X importtime "))
+
+    for tool, given in [
+        ("Bash", {"command": f"cd '{world.repo}' && ls"}),
+        ("Write", {"file_path": "src/a.py", "content": "a = 1"}),
+    ]:
+        data = json.dumps(world.payload("PreToolUse", tool_name=tool, tool_input=given))
+        done = subprocess.run([script], input=data, capture_output=True, text=True, env=world.env)
+        imported = {line.rpartition("|")[2].strip() for line in done.stderr.splitlines()}
+        assert "lingxi_hooks.deliver.checks" in imported
+        assert not imported & {"re", "subprocess", "lingxi_hooks.deliver.parts"}
+
+
 def test_half_a_surrogate_pair_in_a_tool_call_is_read(world):
     world.note("MEM-1", "Branch first.", triggers={"command": "^git commit"})
     call = {"tool_name": "Bash", "tool_input": {"command": "git commit -m \ud83d"}}
