@@ -7,11 +7,16 @@ from typing import Annotated, Literal
 
 import typer
 
+from lingxi_hooks import config
 from lingxi_hooks.cli.output import AsJson, Yes, confirm, count, dump, say, warn
-from lingxi_hooks.exchange import exporting, importing, sources
-from lingxi_hooks.exchange.sources import Found
+from lingxi_hooks.exchange import exporting, importing, locating, slimming, sources, writeup
+from lingxi_hooks.exchange.found import Found, Reading
+from lingxi_hooks.exchange.known import Known
 from lingxi_hooks.files import read_text, write_text
 from lingxi_hooks.hosts import rulefiles
+from lingxi_hooks.llm import model
+from lingxi_hooks.llm.budget import Budget
+from lingxi_hooks.memory.note import Note
 from lingxi_hooks.memory.payload import Scope
 from lingxi_hooks.memory.states import State
 from lingxi_hooks.memory.store import Store
@@ -45,18 +50,30 @@ def import_rules(
     slim: Annotated[
         bool, typer.Option("--slim", help="Then remove them from the files that a host loads.")
     ] = False,
+    no_model: Annotated[
+        bool, typer.Option("--no-model", help="Send nothing, and keep each item's words whole.")
+    ] = False,
     yes: Yes = False,
     as_json: AsJson = False,
 ) -> None:
     store = Store(open_place())
-    files = [file for path in paths for file in sources.files_at(store.place, path)]
-    reading = sources.read(store.place, files)
-    new = importing.new_ones(store, reading.found)
     tell = warn if as_json else say
-    warn(*reading.remarks)
+    remarks: list[str] = []
+    files = [file for path in paths for file in locating.files_at(store.place, path, remarks)]
+    reading = sources.read(store.place, files)
+    if not no_model:
+        _write_up(store, reading, tell, yes=yes, may_ask=not as_json and sys.stdin.isatty())
+    warn(*remarks, *reading.remarks)
+    new = importing.new_ones(store, reading.found)
+    passed_over = importing.passed_over(store, reading)
+    for text in passed_over:
+        tell(f"  passed over {text}")
+    for note, entry in importing.without_their_headings(store, reading.found):
+        tell(
+            f"{note.id} was imported without its headings. If they change its sense, "
+            f"`lingxi edit {note.id}` to say: {scrub(entry.note.one_liner)}"
+        )
     if not yes:
-        for text in reading.passed_over:
-            tell(f"  passed over, as description or prose: {scrub(text)}")
         for entry in new:
             tell(f"+ {shown(entry, scope)}")
     agreed = bool(new) and yes
@@ -68,10 +85,50 @@ def import_rules(
     if new and not agreed:
         tell("Nothing was written. Add --yes to import these.")
         return
-    if not reading.found:
-        tell("No rules were found. A rule is a list item; prose and code blocks are passed over.")
+    if reading.found:
+        _report(stored, len(reading.found) - len(stored), len(passed_over), tell)
+    else:
+        tell("No rules were found.")
+    for planned in slimming.plan(store, reading.documents):
+        if slim:
+            _slim(store, planned, tell, yes=yes, may_ask=not as_json)
+        elif planned.removed:
+            tell(
+                f"{planned.edit.path.name} still holds {planned.removed}, so its host is not sent "
+                "them again. --slim removes them there."
+            )
+
+
+def _write_up(
+    store: Store, reading: Reading, tell: Callable[[str], None], *, yes: bool, may_ask: bool
+) -> None:
+    """Answers that a script pipes in are for the import. None may pass for a yes to pay."""
+    planned = writeup.batches(reading, Known(store))
+    if not planned:
         return
-    known, passed_over = len(reading.found) - len(stored), len(reading.passed_over)
+    settings = config.load(store.place)
+    if reason := model.why_no_backend(settings, ""):
+        tell(f"No model reads the files, so each rule keeps its words whole. {reason}")
+        return
+    if not yes and not may_ask:
+        tell("Nothing is sent, so each rule keeps its words whole. With --yes a model reads them.")
+        return
+    backend = model.backend_for(settings)
+    paths = dict.fromkeys(str(part.document.source.path) for batch in planned for part in batch)
+    names = ", ".join(store.place.relative(path) or path for path in paths)
+    payer = model.who_pays(settings.model_copy(update={"backend": backend.name}))
+    tell(
+        f"A model will read {names}, in {count(len(planned), 'call')} to {backend.name}, "
+        f"paid by {payer}. With --no-model nothing is sent."
+    )
+    sys.stdout.flush()
+    if confirm("Send them?", yes):
+        caps = settings.max_calls_per_run, settings.max_calls_per_day
+        budget = Budget(store.place, "capture", *caps, insist=True)
+        writeup.run(model.Model(backend, budget), reading, planned)
+
+
+def _report(stored: list[Note], known: int, passed_over: int, tell: Callable[[str], None]) -> None:
     tell(
         f"Imported {count(len(stored), 'rule')}; {known} known already, {passed_over} passed over."
     )
@@ -81,21 +138,28 @@ def import_rules(
             f"{len(unsure)} with a confidence of 0.70 or less are not delivered "
             "until you confirm them in `lingxi inbox`."
         )
-    _slim_or_offer(store, reading.found, tell, slim=slim)
 
 
-def _slim_or_offer(
-    store: Store, found: list[Found], tell: Callable[[str], None], *, slim: bool
+def _slim(
+    store: Store,
+    planned: slimming.Slimming,
+    tell: Callable[[str], None],
+    *,
+    yes: bool,
+    may_ask: bool,
 ) -> None:
-    for path, spans in importing.slimmable(store, found).items():
-        if slim:
-            importing.slim(path, spans)
-            tell(f"Removed {count(len(spans), 'rule')} from {path.name}.")
+    name, removed = planned.edit.path.name, count(planned.removed, "rule")
+    if planned.removed:
+        tell(scrub(planned.edit.diff()).rstrip("\n"))
+        if yes or (may_ask and confirm(f"Remove {removed} from {name}?", yes)):
+            tell(f"Removed {removed} from {name}. {planned.edit.save(store.place)}")
         else:
-            tell(
-                f"{path.name} still holds {len(spans)}, so its host is not sent them again. "
-                "--slim removes them there."
-            )
+            tell(f"{name} is unchanged. Add --yes to remove these.")
+    if planned.kept:
+        tell(
+            f"{name} keeps {count(planned.kept, 'rule')}: only a list item goes, and only if "
+            "nothing leans on it and a note will bring all its words to the same readers."
+        )
 
 
 @app.command()

@@ -2,7 +2,6 @@
 
 import sys
 from dataclasses import asdict
-from pathlib import Path
 from typing import Annotated, Any
 
 import typer
@@ -12,9 +11,9 @@ from lingxi_hooks.cli.exchange import shown
 from lingxi_hooks.cli.output import AsJson, count, dump, read_json, say
 from lingxi_hooks.errors import LingxiError
 from lingxi_hooks.exchange import importing
-from lingxi_hooks.exchange.sources import Found
+from lingxi_hooks.exchange.found import Found
 from lingxi_hooks.learn import agents
-from lingxi_hooks.memory.note import ONE_LINER_BYTES, Note
+from lingxi_hooks.memory.note import ONE_LINER_BYTES
 from lingxi_hooks.memory.store import Store
 from lingxi_hooks.state.opening import open_place
 from lingxi_hooks.text import one_line
@@ -91,20 +90,20 @@ def _interview(store: Store, confirmed: list[Found]) -> None:
             if answer in ("y", "a"):
                 confirmed.append(entry)
     if questions := init.open_questions(store):
-        say("Answer with a rule in a whole sentence, or press Enter to pass.")
+        say("Each answer is kept with its question. Press Enter to pass.")
     for scene, question in questions.items():
         rule = _prompt_for_rule(question)
         if len(rule.encode()) > 4:
-            note = Note(rule, evidence=[rule], when_to_load=[scene])
-            confirmed.append(Found(note, Path("an answer")))
+            confirmed.append(init.answered(scene, rule))
 
 
 def _prompt_for_rule(question: str) -> str:
+    room = ONE_LINER_BYTES - len(question.encode()) - 1
     while True:
         rule = one_line(typer.prompt(question, "", show_default=False))
-        if len(rule.encode()) <= ONE_LINER_BYTES:
+        if len(rule.encode()) <= room:
             return rule
-        say(f"A rule may take {ONE_LINER_BYTES:,} bytes. Please shorten it.")
+        say(f"An answer may take {room:,} bytes. Please shorten it.")
 
 
 @app.command("task")

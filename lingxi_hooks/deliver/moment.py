@@ -105,7 +105,12 @@ class Moment:
         from lingxi_hooks.hosts.instructions import Instructions
 
         instructions = Instructions(self.place, self.host, self.event.cwd)
-        return [rule for rule in rules if not instructions.contain(rule.bullet)]
+        return [
+            rule
+            for rule in rules
+            if not instructions.contain(rule.text)
+            and not all(map(instructions.contain, rule.bullet.split("\n")))
+        ]
 
     def deliver(
         self, record: ConversationRecord, offers: list[Offer], limit: int, prompt: str = ""

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from lingxi_hooks.deliver import brief
-from lingxi_hooks.search.index import Rule
+from lingxi_hooks.search.index import Index, Rule
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -36,6 +36,18 @@ def since_the_start(moment: Moment, record: ConversationRecord) -> list[str]:
     rules = index.by_standing(_MOST_CONSIDERED, changed_after=since)
     rules = [rule for rule in rules if not record.was_named(rule.id, rule.text)]
     return _tell(moment, record, rules, room - len(brief.HEADING), 0)
+
+
+def told_whole(index: Index) -> set[str]:
+    """The ids of the rules that a summary of all states, in full or by their gists."""
+    rules = index.by_standing(_MOST_CONSIDERED)
+    unread = max(index.summary.live - len(rules) - len(index.outdated), 0)
+    # At a start, the rules for every turn come first, and take room.
+    first = [brief.line(rule) for rule in brief.for_every_turn(index, ())]
+    room = index.settings.start_bytes - len(brief.HEADING) - brief.size(first)
+    lines, named = compose(rules, room, unread)
+    told = zip(named, lines, strict=False)
+    return {rule.id for rule, line in told if rule.gist or rule.text in line}
 
 
 def _tell(

@@ -5,7 +5,7 @@ from collections import defaultdict
 from pathlib import Path
 
 from lingxi_hooks.errors import LingxiError
-from lingxi_hooks.exchange import importing, sources
+from lingxi_hooks.exchange import importing, locating, sources
 from lingxi_hooks.exchange.sources import SECTION_END, SECTION_START
 from lingxi_hooks.files import read_text, remove, write_text
 from lingxi_hooks.memory import notefile
@@ -87,7 +87,7 @@ def taste(notes: list[Note]) -> dict[str, str]:
 
 def write_taste(store: Store, folder: Path, notes: list[Note], force: bool) -> int:
     main_file = folder / "taste.md"
-    old = sources.files_at(store.place, main_file) if main_file.exists() else []
+    old = locating.files_at(store.place, main_file) if main_file.exists() else []
     if not force and (foreign := importing.new_ones(store, sources.read(store.place, old).found)):
         raise LingxiError(
             f"{folder} holds rules that would be lost ({len(foreign)}). "

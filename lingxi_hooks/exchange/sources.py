@@ -1,15 +1,17 @@
-"""Finding the files that can be imported, and reading each kind."""
+"""Reading each kind of file that can be imported, without a model."""
 
-import os
 import re
-from dataclasses import dataclass, field, replace
+from dataclasses import replace
+from itertools import zip_longest
 from pathlib import Path
 from typing import Any
 
 import orjson
 
 from lingxi_hooks.errors import LingxiError
-from lingxi_hooks.exchange.bullets import Bullet, bullets, directs, paragraphs
+from lingxi_hooks.exchange import frontmatter, locating, sifting
+from lingxi_hooks.exchange.found import Document, Found, Reading, Source
+from lingxi_hooks.exchange.passages import Passage, passages
 from lingxi_hooks.files import read_text
 from lingxi_hooks.hosts import rulefiles
 from lingxi_hooks.memory import keys, markdown, notefile
@@ -19,103 +21,59 @@ from lingxi_hooks.place import FOLDERS, Place
 from lingxi_hooks.text import one_line, printable
 
 SECTION_START, SECTION_END = "<!-- lingxi:start -->", "<!-- lingxi:end -->"
-_MEMORY_PATTERNS = (
-    ".commandcode/taste/**/taste.md",
-    ".cursor/.lingxi/memory/notes/**/*.md",
-    ".cursor/.lingxi/memory/project/**/*.md",
-    ".cursor/.lingxi/memory/share/**/*.md",
-)
-_SUFFIXES = (".md", ".mdc", ".jsonl")
 _CONFIDENCE = re.compile(r"(?i)\s*[(\[]?\bconfidence\W{1,4}?(\d*[.,]?\d+ ?%?)[)\]]?[.;:]?")
-_SAYS_NOTHING = re.compile(
-    r"(?i)(?:general|important|rules|guidelines|conventions|notes|instructions|\W)*"
-)
 _EXPORT_BYTES = 200_000_000
-
-
-@dataclass
-class Found:
-    note: Note
-    """Its `scope` is set where the source asks for one."""
-    path: Path
-    lines: range = range(0)
-    """Those that the note holds all of."""
-    original: str = ""
-    """The text of a whole note, whose unknown parts are kept."""
-
-
-@dataclass
-class Reading:
-    found: list[Found] = field(default_factory=list)
-    remarks: list[str] = field(default_factory=list)
-    passed_over: list[str] = field(default_factory=list)
-    """Descriptions and prose, which the user may still want to remember by hand."""
-
-
-def rule_files(place: Place, folder: Path) -> list[Path]:
-    """What a repository keeps rules in. Its links are not followed out of it."""
-    patterns = [*rulefiles.patterns(), *_MEMORY_PATTERNS]
-    paths = [path for pattern in patterns for path in sorted(folder.glob(pattern))]
-    if folder.resolve() == Path(place.root):
-        return _within(folder, paths) + rulefiles.memory_files(place)
-    return _within(folder, paths)
-
-
-def files_at(place: Place, path: Path) -> list[Path]:
-    if not path.exists():
-        raise LingxiError(
-            f"There is no {path}. Name a rule file, a folder of them, or `.` for this repository's."
-        )
-    if path.is_file():
-        beside = sorted(path.parent.glob("*/taste.md")) if path.name.lower() == "taste.md" else []
-        return [path, *_within(path.parent, beside)]
-    if (known := rule_files(place, path)) or (path / ".git").exists():
-        return known
-    files = [file for file in sorted(path.rglob("*")) if file.suffix.lower() in _SUFFIXES]
-    return _within(path, files)
-
-
-def _within(folder: Path, paths: list[Path]) -> list[Path]:
-    inside = (
-        path for path in paths if path.is_file() and path.resolve().is_relative_to(folder.resolve())
-    )
-    return list({path.resolve(): path for path in inside}.values())
+_MOST_QUOTES, _QUOTE_CHARACTERS = 50, 4000
 
 
 def read(place: Place, paths: list[Path]) -> Reading:
     reading = Reading()
-    for path in paths:
+    for source in locating.sources(place, paths, reading.remarks):
+        path = source.path
         try:
-            if path.is_symlink() and place.relative(str(path.parent)) is not None:
-                place.in_tree(os.path.abspath(path))
-            own = Reading()
-            _read(place, Path(os.path.abspath(path)), own)
+            is_the_clones = place.relative(str(path.parent)) is not None
+            if path.is_symlink() and is_the_clones:
+                place.in_tree(str(path))
+            own = _read(place, source)
             compile_globs([glob for entry in own.found for glob in entry.note.paths])
             reading.found += own.found
+            reading.documents += own.documents
             reading.remarks += own.remarks
-            reading.passed_over += own.passed_over
         except (LingxiError, OSError) as error:
             message = str(error) if path.name in str(error) else f"{path}: {error}."
-            if len(paths) == 1:
+            if len(paths) == 1 and path.resolve() == paths[0].resolve():
                 raise LingxiError(message) from None
             reading.remarks.append(f"Skipped {message}")
     return reading
 
 
-def _read(place: Place, path: Path, reading: Reading) -> None:
+def _read(place: Place, source: Source) -> Reading:
+    path = source.path
     if path.suffix.lower() == ".jsonl":
-        reading.found += _exported(path)
-        return
-    text = printable(read_text(path)).replace("\xa0", " ")
+        return Reading(_exported(path))
+    text = _cleaned(read_text(path))
     if re.search(r"(?m)^<{7} ", text):
         raise LingxiError("it has merge conflict markers; resolve the conflict")
     front, body = markdown.split_front(text)
-    if re.search(r"(?im)^#+ *one.?liner", body):
-        reading.found.append(_lingxi_note(path, text))
-    elif _is_memory_file(path, front):
-        reading.found += _memory_file(path, front, body)
-    elif not _is_index(path, body):
-        _rule_file(place, path, text, reading)
+    is_rule_file = rulefiles.governed_folder(path.as_posix()) is not None
+    if not is_rule_file and re.search(r"(?im)^#+ *one.?liner", body):
+        return Reading([_lingxi_note(path, text)])
+    if _is_memory_file(path, front):
+        found = _memory_file(path, front, body)
+        return Reading(found, remarks=[] if found else [f"Passed over {path}: it only describes."])
+    if not is_rule_file and _is_index(path, body):
+        return Reading(remarks=[f"Passed over {path}: it only lists other files."])
+    if path.parent.name == "memory" and source.scope:
+        source = replace(source, scope="local")  # a host keeps it for this repository alone
+    parsed = document(place, source, text)
+    if path.name.lower() == "taste.md" or _is_all_rated(parsed):
+        return Reading(_taste(parsed))
+    compile_globs(parsed.paths)
+    return Reading(_whole_words(parsed), [parsed])
+
+
+def _cleaned(text: str) -> str:
+    return printable(text).replace("\xa0", " ")
 
 
 def _is_memory_file(path: Path, front: str) -> bool:
@@ -126,7 +84,7 @@ def _is_memory_file(path: Path, front: str) -> bool:
 
 def _is_index(path: Path, body: str) -> bool:
     """Whether the file only lists notes that stand in other files."""
-    if path.name.lower() not in ("index.md", "memory.md"):
+    if path.name.lower() not in ("index.md", "memory.md") or "memory" not in path.parts[-3:]:
         return False
     return bool(re.search(r"\]\(\S+\.md\)|\| *MEM-", body))
 
@@ -189,7 +147,7 @@ def _memory_file(path: Path, front: str, body: str) -> list[Found]:
         if 0 < len(rule.encode()) <= ONE_LINER_BYTES
         else _value(front, "description")
     )
-    if kind == "reference" or not rule or (kind != "feedback" and not directs(rule)):
+    if kind == "reference" or not rule or (kind != "feedback" and not sifting.directs(rule)):
         return []
     note = Note(rule, title=_value(front, "description"), decision="".join(rest).strip()[:4000])
     note.scope = "personal" if kind == "user" else "local"  # it was never the team's to read
@@ -201,73 +159,80 @@ def _value(front: str, key: str) -> str:
     return one_line(match[1]).strip("\"'") if match else ""
 
 
-def _globs(front: str) -> list[str]:
-    """Cursor writes `globs: *.ts`, which is not YAML."""
-    match = re.search(r"(?mi)^(?:paths|globs|applyTo):(.*(?:\n[ \t]*- .*)*)", front)
-    lines = re.sub(r"(?m)^\s*- |\s#.*", "", match[1]).split("\n") if match else []
-    globs = (
-        glob for line in lines for glob in keys.words(re.sub(r"^\s*\[(.*)\]\s*$", r"\1", line))
-    )
-    return [glob for raw in globs if (glob := raw.strip("\"' ")) not in ("", "*", "**", "**/*")]
-
-
-def _rule_file(place: Place, path: Path, text: str, reading: Reading) -> None:
-    front, body = markdown.split_front(text)
+def document(place: Place, source: Source, text: str) -> Document:
+    text = _cleaned(text)
+    front_source, body = markdown.split_front(text)
     # Blank lines in place of what is not read, so that line numbers still hold.
     body = "\n" * text[: len(text) - len(body)].count("\n") + body
     body = re.sub(
         f"(?s){SECTION_START}.*?{SECTION_END}", lambda ours: "\n" * ours[0].count("\n"), body
     )
-    is_taste = path.name.lower() == "taste.md"
-    if folder := rulefiles.governed_folder(place, path):
-        globs = [f"{folder}/**"]
-    elif _value(front, "alwaysApply") == "true":
-        globs = []
-    else:
-        globs = _globs(front)
-    listed = list(bullets(body))
-    if not listed and {"rules", "instructions"} & set(path.parts[-4:-1]):  # a file that is one rule
-        listed = [paragraph for paragraph in paragraphs(body) if directs(paragraph.text)]
-    for bullet in listed:
-        rated = _CONFIDENCE.search(bullet.text)
-        if not (rated or is_taste or bullet.is_judgment):
-            reading.passed_over.append(_cited(path, bullet))
-        elif len(bullet.rule.encode()) > ONE_LINER_BYTES:
-            reading.remarks.append(
-                f"Skipped {path}:{bullet.lines.start + 1}: too long for one rule. Split it."
-            )
-        else:
-            note = _note(path, bullet, is_taste or bool(rated))
-            note.paths = globs
-            note.scope = "local" if rulefiles.is_private(path) else ""
-            if description := _value(front, "description"):
-                note.when_to_load.append(description)
-            reading.found.append(Found(note, path, range(0) if bullet.has_code else bullet.lines))
-    for paragraph in paragraphs(body):
-        if paragraph not in listed and not paragraph.text.endswith(":") and directs(paragraph.text):
-            reading.passed_over.append(_cited(path, paragraph))
+    front = frontmatter.load(front_source)
+    names = (source.path.name, *rulefiles.usual_names(), Path(place.root).name)
+    found = passages(body, names, frontmatter.condition(front))
+    paths = frontmatter.globs(front, source.folder)
+    return Document(source, body.split("\n"), found, paths, frontmatter.description(front))
 
 
-def _cited(path: Path, passage: Bullet) -> str:
-    return f"{path.name}:{passage.lines.start + 1}: {passage.text[:70]}"
+def statements(parsed: Document) -> list[Passage]:
+    """Its passages, but for code and for those that only head or introduce others."""
+    return [
+        passage
+        for passage, following in zip_longest(parsed.passages, parsed.passages[1:])
+        if passage.kind != "code" and not sifting.is_only_a_lead_in(passage, following)
+    ]
 
 
-def _note(path: Path, bullet: Bullet, is_taste: bool) -> Note:
-    note = Note(one_line(_CONFIDENCE.sub("", bullet.rule)))
-    if is_taste:
-        if bullet.heading and not bullet.heading.lower().startswith("taste"):
-            note.category = bullet.heading
+def _whole_words(parsed: Document) -> list[Found]:
+    has_items = any(passage.kind == "item" for passage in parsed.passages)
+    return [
+        found_in(parsed, passage)
+        for passage in statements(parsed)
+        if passage.fits and sifting.is_rule(passage, file_has_items=has_items)
+    ]
+
+
+def found_in(parsed: Document, passage: Passage) -> Found:
+    """The passage as a note, in its own words."""
+    note = Note(passage.rule, paths=list(parsed.paths), scope=parsed.source.scope)
+    situations = filter(None, [passage.heading, parsed.description])
+    note.when_to_load = [text[:_QUOTE_CHARACTERS] for text in dict.fromkeys(situations)]
+    quotes = dict.fromkeys(one_line(block)[:_QUOTE_CHARACTERS] for block in passage.blocks)
+    note.evidence = list(filter(None, quotes))[:_MOST_QUOTES]
+    return Found(note, parsed.source.path, passage=passage)
+
+
+def _is_all_rated(parsed: Document) -> bool:
+    """A taste file under another name."""
+    items = [passage.text for passage in parsed.passages if passage.kind == "item"]
+    is_rated = all(re.search(r"Confidence: [\d.]+$", item) for item in items)
+    return bool(items) and is_rated and not parsed.source.is_loaded
+
+
+def _taste(parsed: Document) -> list[Found]:
+    """In this format, a heading is a category."""
+    found = []
+    path = parsed.source.path
+    for passage in parsed.passages:
+        if passage.kind != "item" or not passage.fits:
+            continue
+        rule = replace(passage, headings=()).rule
+        note = Note(one_line(_CONFIDENCE.sub("", rule)), paths=list(parsed.paths))
+        if passage.heading and not passage.heading.lower().startswith("taste"):
+            note.category = passage.heading
         elif path.parent.parent.name == "taste":
             note.category = path.parent.name
-    elif bullet.heading and not _SAYS_NOTHING.fullmatch(bullet.heading):
-        note.when_to_load = [bullet.heading]
-    if bullet.lead_in:  # by this, the rule is recognised in the file
-        note.evidence = [bullet.text]
-    if rated := _CONFIDENCE.search(bullet.text):
+        note.scope = "personal" if parsed.source.scope == "personal" else ""
+        found.append(Found(_rated(note, passage), path))
+    return found
+
+
+def _rated(note: Note, passage: Passage) -> Note:
+    if rated := _CONFIDENCE.search(passage.text):
         try:
             note.confidence = keys.confidence(rated[1])
         except ValueError as error:
             raise LingxiError(
-                f"on line {bullet.lines.start + 1}, the confidence {rated[1]} {error}"
+                f"on line {passage.lines.start + 1}, the confidence {rated[1]} {error}"
             ) from None
     return note

@@ -33,12 +33,12 @@ def _plain(text: str) -> str:
 
 
 def _blocks(text: str) -> list[list[str]]:
-    """The lines of each paragraph, heading and list item."""
+    """The lines of each paragraph, heading, list item and table row."""
     from lingxi_hooks.hosts.prose import prose
 
     blocks: list[list[str]] = [[]]
     for line in prose(text).split("\n"):
-        if not line.strip() or re.match(r"\s*(?:[-*+•]|\d+[.)]|#+)\s", line):
+        if not line.strip() or re.match(r"\s*(?:(?:[-*+•]|\d+[.)]|#+)\s|\|)", line):
             blocks.append([])
         if line.strip():
             blocks[-1].append(line)

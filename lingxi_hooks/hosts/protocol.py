@@ -158,6 +158,10 @@ class Host:
         """Whether such a prompt opened the turn. None while the transcript does not tell."""
         return False
 
+    def user_folder(self) -> str:
+        """Where it keeps the user's own settings and instructions."""
+        raise NotImplementedError
+
     def reader(self) -> Reader:
         """A new reader of its transcripts."""
         reader: Reader = self._module("transcripts").READER(self.name)

@@ -8,7 +8,7 @@ from lingxi_hooks.memory.globs import compile_globs
 from lingxi_hooks.memory.note import GIST_CHARACTERS, REPEATED, Note
 from lingxi_hooks.redact import redact
 from lingxi_hooks.search.index import Card
-from lingxi_hooks.text import one_line
+from lingxi_hooks.text import one_line, wording
 
 _HOST_TAG = re.compile(r"<(/?(?:system|developer|assistant|user|human|hook)(?:[-_][\w-]*)?)>")
 _NARROW = ("troubleshooting", "domain", "business", "decision")
@@ -40,10 +40,19 @@ def card_of(note: Note, checks: list[Check], required_edits: list[str]) -> Card:
     card.requires = _safe(patterns.get("finish", ""))
     card.required_edits = [_safe(glob) for glob in required_edits[:5]]
     card.required_regexes = [compiled[1:] for compiled in compile_globs(required_edits)]
-    card.bullet = card.text
-    if note.evidence and note.one_liner.endswith(f": {note.evidence[0]}"):
-        card.bullet = note.evidence[0]
+    card.bullet = "\n".join(_as_in_its_file(note)) or card.text
     return card
+
+
+def _as_in_its_file(note: Note) -> list[str]:
+    """The passages that an imported rule came from, unless it has been changed since."""
+    if note.source not in ("import", "init"):
+        return []
+    rule = wording(note.one_liner)
+    if note.overlay.imported:
+        return note.evidence if note.overlay.imported == rule else []
+    quoted = re.findall(r"\w+", wording(" ".join(note.evidence)))
+    return note.evidence if set(quoted) <= set(re.findall(r"\w+", rule)) else []
 
 
 def _stand_in(rule: str, title: str) -> str:

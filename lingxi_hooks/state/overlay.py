@@ -56,6 +56,8 @@ class Overlay(StateFile):
     """The rule is the raw text of a request to remember, which a write-up may replace."""
     imported: str = ""
     """The wording that it was imported with, by which a second import knows it after an edit."""
+    written_up: bool = False
+    """That wording is a model's, made from the passages that its evidence quotes."""
     enriched: str = ""
     """The digest of the rule that a model last wrote examples for."""
 

@@ -12,8 +12,8 @@ from typing import Any
 
 from lingxi_hooks import config
 from lingxi_hooks.errors import LingxiError
-from lingxi_hooks.exchange import importing, sources
-from lingxi_hooks.exchange.sources import Found
+from lingxi_hooks.exchange import importing, locating, sources
+from lingxi_hooks.exchange.found import Found
 from lingxi_hooks.hosts import transcripts
 from lingxi_hooks.learn import past, quotes, schedule, select
 from lingxi_hooks.llm.model import who_pays
@@ -55,9 +55,9 @@ _MOST_CONVERSATIONS, _MOST_SAID, _MOST_SHOWN, _MOST_HABITS = 20, 15, 80, 30
 def from_files(store: Store) -> list[Found]:
     """From rule files and the host's own memory, without what a formatter or linter enforces."""
     found = []
-    for path in sources.rule_files(store.place, Path(store.place.root)):
-        with suppress(LingxiError):
-            found += sources.read(store.place, [path]).found
+    with suppress(LingxiError):
+        paths = locating.files_at(store.place, Path(store.place.root))
+        found = sources.read(store.place, paths).found
     judgments = [
         entry
         for entry in found
@@ -102,6 +102,12 @@ def open_questions(store: Store) -> dict[str, str]:
     return {
         scene: question for scene, question in QUESTIONS.items() if wording(scene) not in answered
     }
+
+
+def answered(scene: str, answer: str) -> Found:
+    """An answer may be the opposite of a rule, as "force push" is, so it keeps its question."""
+    note = Note(f"{QUESTIONS[scene]} {answer}", evidence=[answer], when_to_load=[scene])
+    return Found(note, Path("an answer"))
 
 
 def _about_the_past(store: Store) -> dict[str, Any]:

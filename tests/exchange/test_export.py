@@ -76,7 +76,7 @@ def test_the_agents_md_section_is_managed_and_not_sent_or_imported_again(world):
     )
     assert MONEY.rule not in told_at_the_start(world, host="codex")
     assert MONEY.rule in told_at_the_start(world)
-    assert "No rules" in world.cli("import", path).out
+    assert "cents" not in world.cli("import", path).out
 
 
 def test_json_is_grouped_by_category(world):

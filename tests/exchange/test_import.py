@@ -34,10 +34,11 @@ This paragraph is prose, although it says that you must never do something.
 - Never commit on main
 """
 RULES = {
-    "Store money as integer cents, never as floats.",
-    "Migrations must be reversible: write the down step; test it",
-    "Don't: Log request bodies",
-    "Never commit on main",
+    "Shop: This paragraph is prose, although it says that you must never do something.",
+    "Shop > Rules: Store money as integer cents, never as floats.",
+    "Shop > Rules: Migrations must be reversible: write the down step; test it",
+    "Shop > Don't: Log request bodies",
+    "Shop > Don't: Never commit on main",
 }
 TASTE = """# Taste
 
@@ -95,7 +96,7 @@ def test_list_items_become_rules_whole_and_only_once(world, text):
     world.cli("import", "CLAUDE.md", stdin="y\n")
     world.cli("import", ".", "--yes")
 
-    assert (rules(world), len(world.notes("--all"))) == (RULES, 4)
+    assert (rules(world), len(world.notes("--all"))) == (RULES, 5)
     assert {(note["source"], note["confidence"]) for note in world.notes()} == {("import", 0.85)}
 
 
@@ -202,12 +203,11 @@ def test_a_rule_is_not_sent_to_a_host_that_reads_it_by_itself(world):
     assert "--slim" in world.cli("import", "CLAUDE.md", "--yes").out
     rules_told = told_at_the_start(world, host="codex")
     assert len(rules_told) == len(world.notes())
-    # This one was joined from several bullets, and so does not stand there word for word.
-    assert [rule.split()[0] for rule in told_at_the_start(world)] == ["Migrations"]
+    assert not told_at_the_start(world)
 
-    world.cli("import", "CLAUDE.md", "--slim")
+    world.cli("import", "CLAUDE.md", "--slim", stdin="y\n")
 
-    assert told_at_the_start(world) == rules_told
+    assert told_at_the_start(world) == [rule for rule in rules_told if "prose" not in rule]
     left = (world.repo / "CLAUDE.md").read_text()
     assert ("cents" in left, "down step" in left, "`src/`" in left, "This paragraph" in left) == (
         False,
@@ -226,7 +226,7 @@ def test_imports_of_instruction_files_count_and_the_opposite_rule_does_not(world
     assert told_at_the_start(world)
 
 
-def test_slimming_keeps_a_bullet_whose_code_was_not_imported(world):
+def test_slimming_keeps_a_bullet_that_holds_code(world):
     path = world.file("CLAUDE.md", text := "- Always wrap errors\n  ```go\n  wrap(err)\n  ```\n")
     world.cli("import", path, "--yes", "--slim")
-    assert (rules(world), path.read_text()) == ({"Always wrap errors"}, text)
+    assert (rules(world), path.read_text()) == ({"Always wrap errors: `wrap(err)`"}, text)

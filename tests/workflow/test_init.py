@@ -1,5 +1,6 @@
 import pytest
 
+from lingxi_hooks.workflow.init import QUESTIONS
 from tests.support.teacher import MONEY
 from tests.support.transcripts import transcript
 
@@ -28,8 +29,16 @@ def test_only_what_is_confirmed_is_written_and_a_second_run_adds_nothing(world):
     assert {(note["one_liner"], note["source"]) for note in first} == {
         ("Never edit a merged migration", "init"),
         ("From now on mock only the network.", "init"),
-        ("Agents forget the tenant filter; add it.", "init"),
+        (f"{next(iter(QUESTIONS.values()))} Agents forget the tenant filter; add it.", "init"),
     }
+
+
+def test_an_answer_keeps_its_question_and_so_forbids_what_it_names(world):
+    world.cli("init", stdin="s\ns\n\nforce push\n\n\n")
+
+    assert [note["one_liner"] for note in world.notes()] == [
+        "What must an agent never do here without asking you first? force push"
+    ]
 
 
 def test_without_answers_nothing_is_written(world):

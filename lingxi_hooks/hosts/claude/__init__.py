@@ -43,6 +43,9 @@ class Claude(Host):
     private_instruction_files = ("CLAUDE.local.md",)
     rules_folder = ".claude/rules"
 
+    def user_folder(self) -> str:
+        return home()
+
     def memory_folder(self, place: Place) -> str:
         return os.path.join(home(), "projects", folder_name(place.main_root), "memory")
 

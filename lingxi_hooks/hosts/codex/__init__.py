@@ -74,5 +74,8 @@ class Codex(Host):
 
     instruction_files = ("AGENTS.md",)
 
+    def user_folder(self) -> str:
+        return home()
+
 
 HOST = Codex()
