@@ -6,12 +6,13 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal
 
-import tomlkit
 from pydantic import BaseModel, Field, ValidationError
 
 from lingxi_hooks import hosts
+from lingxi_hooks.edits import Edit
 from lingxi_hooks.errors import LingxiError
-from lingxi_hooks.files import read_text, write_text
+from lingxi_hooks.files import read_text
+from lingxi_hooks.formats import change_data
 from lingxi_hooks.place import Place
 
 if TYPE_CHECKING:  # a type checker cannot follow choices that come from the registry
@@ -23,6 +24,7 @@ else:
 class Config(BaseModel):
     backend: BackendName = "auto"
     model: str = ""
+    models: dict[BackendName, str] = {}
     base_url: str = ""
     timeout_seconds: float = Field(180, gt=0)
     max_calls_per_run: int = Field(12, ge=0)
@@ -41,6 +43,7 @@ class Config(BaseModel):
     start_bytes: int = Field(3000, ge=0, le=8000)
     second_look: bool = False
     second_look_model: str = ""
+    second_look_models: dict[BackendName, str] = {}
     second_look_per_day: int = Field(200, ge=0)
 
     ask_seconds: float = Field(300, gt=0, le=300)
@@ -54,6 +57,8 @@ class Config(BaseModel):
     """What was wrong in the files, and left out."""
     unusable: bool = Field(False, exclude=True)
     """The user's choices could not be read, and defaults could send text against their will."""
+    is_second_look: bool = Field(False, exclude=True)
+    """The settings for the second look's model go first."""
 
 
 # A clone is not trusted. These are all the keys that it may set, each with how its value meets
@@ -100,16 +105,23 @@ def load(place: Place, *, environment: bool = True) -> Config:
     for variable, key in _VARIABLES.items():
         if environment and os.environ.get(variable):
             _apply(config, {key: os.environ[variable]}, variable)
+            if key == "model":
+                config.models = {}
     return config
 
 
-def set_user_key(place: Place, key: str, value: bool | str) -> None:
-    path = user_file(place)
-    _read(path)
-    document = tomlkit.parse(read_text(path) if path.exists() else "")
-    document[key] = value
+def user_key_edit(place: Place, key: str, value: bool | str) -> Edit:
+    _read(user_file(place))
+    edit = Edit.of(user_file(place))
+    change_data(edit, ".toml", lambda values: values.update({key: value}))
+    return edit
+
+
+def set_user_key(place: Place, key: str, value: bool | str) -> str:
+    """Returns the sentence on how to undo it, or "" if the key had that value."""
+    edit = user_key_edit(place, key, value)
     os.makedirs(place.home, 0o700, exist_ok=True)
-    write_text(path.resolve(), document.as_string())
+    return edit.save(place)
 
 
 def _read(path: Path) -> dict[str, Any]:

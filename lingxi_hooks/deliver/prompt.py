@@ -39,6 +39,8 @@ def submit(moment: Moment) -> dict[str, Any]:
             record.ask_to_be_read()
         record.unread_turns += 1
         record.asks_after_the_turn |= waking.asks_to_be_read(event.prompt, record.unread_turns)
+    if record.waived or record.claimed_waivers:
+        moment.tell_the_visited(record)
     activity = Activity.recover(moment.place)
     message = moment.news(activity)
     waking.note_the_interval(moment, activity)
@@ -128,7 +130,7 @@ def _look_again(moment: Moment) -> dict[str, Any]:
 
     from lingxi_hooks.deliver import second_look
 
-    picks = second_look.pick_for_the_hook(place, event.host, request, previous, shortlist, given)
+    picks = second_look.pick_for_the_hook(place, event, request, previous, shortlist, given)
     with moment.record() as record:
         offers = [(rule, "a model's second look picked it") for rule in picks[:room]]
         record.mark_current([rule.id for rule, _ in offers])

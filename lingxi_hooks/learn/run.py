@@ -1,5 +1,6 @@
 """One pass over the queue, in the background or in the foreground."""
 
+import time
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -14,11 +15,13 @@ from lingxi_hooks.learn.proposal import Outcome
 from lingxi_hooks.llm.budget import Budget
 from lingxi_hooks.llm.model import Model, backend_for
 from lingxi_hooks.llm.protocol import ModelError, Request
+from lingxi_hooks.llm.providers import Providers
 from lingxi_hooks.memory.store import Store
+from lingxi_hooks.secrets import scrub
 from lingxi_hooks.state.activity import Activity
-from lingxi_hooks.state.logs import Distilled
+from lingxi_hooks.state.logs import Distilled, Failure
 from lingxi_hooks.state.opening import is_paused
-from lingxi_hooks.state.progress import MOST_ATTEMPTS, Entry, Progress, size_and_time
+from lingxi_hooks.state.progress import MOST_ATTEMPTS, Entry, Progress, key_of, size_and_time
 from lingxi_hooks.state.queue import Checkpoint
 
 _FEWEST_FOR_A_DIALOGUE = 25
@@ -45,6 +48,9 @@ class Run:
         caps = self.config.max_calls_per_run, self.config.max_calls_per_day
         self.budget = Budget(self.place, "capture", *caps, insist=insist)
         self.report = Report()
+        self.withheld: dict[Path, str] = {}
+        """The conversations that the backend may not read, each with why."""
+        self._providers = Providers(self.place, self.config)
         self._insists = insist
         """The user has named the transcripts."""
         self._seen = self.progress.seen_turns()
@@ -69,20 +75,35 @@ class Run:
         return host not in self._exhausted and not is_paused(self.place)
 
     def distill(self, paths: Iterable[Path]) -> None:
-        for path in paths:
+        """Those that failed last time go last, so that none can keep the others waiting."""
+        for path in sorted(paths, key=self.progress.failed_at):
             entry = self.progress.entry(path)
-            if not self.can_read(entry.host):
-                continue
-            try:
-                self._distill(path, entry)
-            except ModelError as error:
-                self._failed(error, entry.host)
-                if error.blames_the_request:
-                    self._attempted(entry, error)
-            except (LingxiError, FileNotFoundError) as error:
-                self._failed(error, entry.host)
-                self._attempted(entry, error)
+            if self.can_read(entry.host):
+                with self.budget.working_on(key_of(path), has_failed_before=entry.failed_at > 0):
+                    self._try(path, entry)
         self.progress.save(self.place)
+
+    def _try(self, path: Path, entry: Entry) -> None:
+        calls = self.budget.calls
+        try:
+            self._distill(path, entry)
+            entry.failed_at = 0
+        except ModelError as error:
+            self._failed(error, entry.host)
+            if self.budget.calls > calls and error.kind != "budget":
+                entry.failed_at = time.time()
+            if error.blames_the_request:
+                self._attempted(entry, error)
+        except (LingxiError, OSError) as error:
+            self._failed(error, entry.host)
+            self._attempted(entry, error)
+        except Exception as error:  # a fault of ours, which this conversation alone may set off
+            failure = Failure.of("capture", error)
+            failure.error = scrub(failure.error)
+            failure.log(self.place)
+            named = LingxiError(f"{path.name} could not be read: {failure.error}")
+            self._failed(named, entry.host)
+            self._attempted(entry, named)
 
     def improve_notes(self, host: str = "", batches: int = 1) -> None:
         """Give examples to notes that have none, and compare new ones with their neighbours."""
@@ -106,7 +127,8 @@ class Run:
                 self.report.remarks.append(f"Skipped {path.name}: {reason}.")
             elif turns := self._unread(conversation):
                 self._seen.update(turn.id for turn in turns)
-                job = Job(self.store, conversation.id)
+                self._withholds(path, conversation)
+                job = Job(self.store, conversation, self._providers)
                 earlier = list(job.earlier().values())
                 yield [extract.request(part, earlier) for part in job.unsent(turns)]
 
@@ -135,11 +157,14 @@ class Run:
             self._skip(entry, state, f"no dialogue of {titles} was recognised in it")
 
     def _run_job(self, conversation: Conversation, entry: Entry) -> None:
-        job, turns = Job(self.store, conversation.id), self._unread(conversation)
+        job, turns = Job(self.store, conversation, self._providers), self._unread(conversation)
         if turns or job.read_turns:
+            if self._withholds(path := Path(entry.path), conversation):
+                entry.state, entry.why = "waiting", self.withheld[path]
+                return
             asker = self._model(conversation.host)
             goes_on = not self._insists and schedule.goes_on(
-                self.place, self.config, conversation.id, Path(entry.path)
+                self.place, self.config, conversation.id, path
             )
             try:
                 self.report.outcomes += job.run(asker, turns, self.config.autonomy, goes_on=goes_on)
@@ -159,6 +184,12 @@ class Run:
             if not job.is_open:
                 job.close()
 
+    def _withholds(self, path: Path, conversation: Conversation) -> bool:
+        if reason := self._providers.reason_to_wait(conversation):
+            self.withheld[path] = reason
+            self.report.remarks.append(f"A conversation waits: {reason}.")
+        return bool(reason)
+
     def _model(self, host: str) -> Model:
         return Model(backend_for(self.config, host), self.budget)
 
@@ -173,7 +204,7 @@ class Run:
         self.progress.save(self.place)
 
     def _failed(self, error: Exception, host: str) -> None:
-        if isinstance(error, ModelError) and not error.blames_the_request:
+        if isinstance(error, ModelError) and error.stops_all:
             self._exhausted |= {host} if self.config.backend == "auto" else {"", *hosts.HOSTS}
             if error.kind == "budget":
                 self.report.remarks.append(str(error))

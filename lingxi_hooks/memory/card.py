@@ -6,8 +6,8 @@ import re
 from lingxi_hooks.memory.check import Check
 from lingxi_hooks.memory.globs import compile_globs
 from lingxi_hooks.memory.note import GIST_CHARACTERS, REPEATED, Note
-from lingxi_hooks.redact import redact
 from lingxi_hooks.search.index import Card
+from lingxi_hooks.secrets import scrub
 from lingxi_hooks.text import one_line, wording
 
 _HOST_TAG = re.compile(r"<(/?(?:system|developer|assistant|user|human|hook)(?:[-_][\w-]*)?)>")
@@ -40,7 +40,7 @@ def card_of(note: Note, checks: list[Check], required_edits: list[str]) -> Card:
     card.requires = _safe(patterns.get("finish", ""))
     card.required_edits = [_safe(glob) for glob in required_edits[:5]]
     card.required_regexes = [compiled[1:] for compiled in compile_globs(required_edits)]
-    card.bullet = "\n".join(_as_in_its_file(note)) or card.text
+    card.bullet = "\n".join(map(scrub, _as_in_its_file(note))) or card.text
     return card
 
 
@@ -92,4 +92,4 @@ def _reason(note: Note) -> str:
 
 def _safe(text: str) -> str:
     """It is bound for a model, so it holds no secret and none of a host's tags."""
-    return _HOST_TAG.sub(r"‹\1›", redact(one_line(text)))
+    return _HOST_TAG.sub(r"‹\1›", scrub(one_line(text)))

@@ -12,6 +12,8 @@ _ECHO_SECONDS = 15
 _MOST_HELD_CALLS = 50
 _MOST_TIMES = 2
 _MOST_CLAIMS = 10
+_MOST_ENDPOINTS = 10
+_MOST_VISITED = 20
 
 
 class Submission(Stored):
@@ -31,8 +33,20 @@ class ConversationRecord(HookFile):
     ended: float = 0
     private: bool = False
     """lingxi was paused during it."""
+    paused_prompts: list[float] = []
+    paused_until: float = 0
+    """The times of its prompts and its last event in a pause. A fork's copies are known by them."""
+    is_disabled: bool = False
+    """Its host runs with LINGXI_DISABLE, which it may not hand on to the MCP server."""
+    forked_at: float = 0
     events: dict[str, tuple[str, float]] = {}
     """The last events: which registration answered each, and when."""
+
+    host: str = ""
+    endpoints: list[dict[str, str]] = []
+    """The variables by which its host chose a provider, at each start where they differed."""
+    visited: list[str] = []
+    """The roots of the other checkouts whose notes it has met. Each repository has a record."""
 
     unread_turns: int = 0
     """Since it last asked to be read."""
@@ -102,6 +116,18 @@ class ConversationRecord(HookFile):
         names = os.listdir(folder) if os.path.isdir(folder) else []
         return any(other.startswith(name) and other.endswith(SET_ASIDE) for other in names)
 
+    @classmethod
+    def set_aside(cls, place: Place) -> list[str]:
+        """The conversations with a record that was damaged."""
+        folder = os.path.dirname(cls.location(place))
+        names = os.listdir(folder) if os.path.isdir(folder) else []
+        return [name.partition(".")[0] for name in names if name.endswith(SET_ASIDE)]
+
+    def note_the_start(self, source: str) -> None:
+        self.is_disabled = False
+        if source == "fork":
+            self.forked_at = time.time()
+
     def answered_by(self, event: str, registration: str) -> str:
         """Which of our registrations was the first to see this event."""
         now = time.time()
@@ -126,6 +152,26 @@ class ConversationRecord(HookFile):
         self.held_calls = []
         recent = self.made_edits.items()
         self.made_edits = {name: turn for name, turn in recent if self.turn - turn <= 1}
+
+    def add_endpoint(self, host: str, variables: dict[str, str]) -> None:
+        self.host = host
+        if variables not in self.endpoints:
+            self.endpoints = [*self.endpoints, variables][-_MOST_ENDPOINTS:]
+    def visit(self, root: str) -> None:
+        if root not in self.visited:
+            self.visited = [*self.visited, root][-_MOST_VISITED:]
+
+    def follow(self, other: "ConversationRecord") -> None:
+        """Take over the turn and the waivers from the record in the working folder's repository."""
+        if other.turn > self.turn:
+            self.turn = other.turn - 1
+            self.next_turn()
+        self.waive(other.waived)
+        for name, submissions in other.claimed_waivers.items():
+            known = [claim.turn_id for claim in self.claimed_waivers.get(name, ())]
+            for submission in submissions:
+                if submission.turn_id not in known and not self.is_waived(name):
+                    self.claim_waivers([name], submission)
 
     def ask_to_be_read(self) -> None:
         self.asked_at, self.asks_after_the_turn, self.unread_turns = time.time(), False, 0

@@ -68,9 +68,11 @@ class Codex(Host):
     title = "Codex"
     event_type = CodexEvent
     skill_prefix = "$"
+    conversation_keys = ("threadId", "sessionId")
 
     agent_variables = ("CODEX_THREAD_ID",)
     backend = "codex"
+    endpoint_variables = ("OPENAI_BASE_URL", "CODEX_OSS_BASE_URL", "CODEX_OSS_PORT")
 
     instruction_files = ("AGENTS.md",)
 

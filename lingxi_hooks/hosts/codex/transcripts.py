@@ -50,9 +50,13 @@ class CodexReader(Reader):
 
     def _header(self, meta: Record) -> None:
         conversation = self.conversation
+        if parent := meta.get("forked_from_id"):  # a copy of the parent's header may follow
+            conversation.ancestors.append(str(parent))
+            conversation.holds_copies |= not meta.get("history_base")
         if conversation.id:
             return
         conversation.id, conversation.cwd = str(meta.get("id", "")), str(meta.get("cwd", ""))
+        conversation.provider = str(meta.get("model_provider") or "")
         source = str(meta.get("source"))
         conversation.subagent = meta.get("thread_source") == "subagent" or "subagent" in source
         self._scripted = source == "exec" or meta.get("originator") == "codex_exec"
