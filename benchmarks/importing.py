@@ -16,13 +16,14 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any, Literal
 
-from pydantic import BaseModel
+from pydantic import BaseModel, ValidationError
 
 from benchmarks.answers import Answers, UnansweredError
 from benchmarks.common import scratch_world, table
 from lingxi_hooks.exchange import importing, locating, sources, writeup
 from lingxi_hooks.exchange.known import Known
 from lingxi_hooks.llm import model
+from lingxi_hooks.llm.answers import parse
 from lingxi_hooks.memory.states import State
 from lingxi_hooks.memory.store import Store
 from lingxi_hooks.secrets import scrub
@@ -69,7 +70,15 @@ def imported(repository: Path, answers: Answers | None) -> dict[str, list[dict[s
     with scratch_world() as world:
         shutil.copytree(repository, world.repo, dirs_exist_ok=True, symlinks=True)
         store = Store(world.place)
-        reading = sources.read(store.place, locating.files_at(store.place, world.repo))
+        names = [
+            str(path.relative_to(repository)) for path in repository.rglob("*") if path.is_file()
+        ]
+        found = locating.files_at(store.place, world.repo)
+        reached = {source.path for source in locating.sources(store.place, found, [])}
+        for path in sorted({world.repo / name for name in names} - reached):
+            print(f"{repository.name}: `import .` does not find {path.name}, so it is named.")
+            found.append(path)
+        reading = sources.read(store.place, found)
         if answers:
             planned = writeup.batches(reading, Known(store))
             for batch in planned:  # none depends on another, so all are written out at once
@@ -80,8 +89,7 @@ def imported(repository: Path, answers: Answers | None) -> dict[str, list[dict[s
             print(f"{repository.name}: {remark}")
         stored = importing.save(store, importing.new_ones(store, reading.found), None)
         live = {wording(note.one_liner): note for note in stored if note.state is State.LIVE}
-        files = (path for path in sorted(repository.rglob("*")) if path.is_file())
-        notes: dict[str, dict[str, Any]] = {str(path.relative_to(repository)): {} for path in files}
+        notes: dict[str, dict[str, Any]] = {name: {} for name in sorted(names)}
         for entry in reading.found:
             if note := live.get(wording(scrub(entry.note.one_liner))):
                 shown = {"rule": note.one_liner, "gist": note.gist, "paths": note.paths}
@@ -93,7 +101,10 @@ def grade(path: Path, name: str, notes: list[dict[str, Any]], judges: Answers) -
     numbered = [{"note": number, **note} for number, note in enumerate(notes, 1)]
     data = {"file": name, "text": path.read_text("utf-8-sig"), "notes": numbered}
     reply = judges.complete(model.request("grade_import", _GRADE, data, ImportGrades))
-    grades = ImportGrades.model_validate_json(reply.text)
+    try:
+        grades = parse(reply.text, ImportGrades)
+    except ValidationError as error:
+        raise SystemExit(f"{judges.last} is no grade: {error}") from None
     if sorted(each.note for each in grades.notes) != list(range(1, len(notes) + 1)):
         raise SystemExit(f"{judges.last} does not grade each note once.")
     return grades
@@ -103,8 +114,8 @@ def _row(name: str, mode: str, grades: list[ImportGrades]) -> list[object]:
     outcomes = Counter(rule.outcome for each in grades for rule in each.rules)
     verdicts = Counter(note.verdict for each in grades for note in each.notes)
     rules, notes = outcomes.total(), verdicts.total()
-    whole = f"{outcomes['whole']} ({outcomes['whole'] / (rules or 1):.0%})"
-    junk = f"{verdicts['junk']} ({verdicts['junk'] / (notes or 1):.0%})"
+    whole = f"{outcomes['whole']} ({outcomes['whole'] / (rules or 1):.1%})"
+    junk = f"{verdicts['junk']} ({verdicts['junk'] / (notes or 1):.1%})"
     return [name, mode, rules, whole, notes, verdicts["changed"], junk]
 
 

@@ -17,7 +17,10 @@ _COLONS = (":", "：")
 _STOPS = (*_COLONS, *".;!?。；！？")
 _CODE_OR_BOLD = re.compile(r"(`[^`]*`)|<!--.*?-->|(?<![/\w*])\*\*([^*]+)\*\*")
 _ALL_BOLD = re.compile(r"\W*?(\*\*|__)[^*_\n]+\1\W*")
+_IDEOGRAPHS = "\u3040-\u30ff\u3400-\u9fff"
+_WORD = re.compile(rf"(?=\w)[{_IDEOGRAPHS}]|[^\W_{_IDEOGRAPHS}]+[+#]*")
 _BELOW_ALL_HEADINGS = 7
+_LONGEST_INTRODUCTION = 400
 _LONGEST_NESTED_ITEM = ONE_LINER_BYTES - 200
 
 
@@ -52,8 +55,11 @@ class Passage:
 
 
 def plain(text: str) -> str:
-    """The words alone, by which two spellings of a passage are compared."""
-    return " ".join(re.findall(r"[^\W_]+[+#]*", text.casefold()))
+    """The words alone, by which two spellings of a passage are compared.
+
+    Where a script has no spaces, marks and line breaks fall anywhere, so a character is a word.
+    """
+    return " ".join(_WORD.findall(text.casefold()))
 
 
 def passages(text: str, names: tuple[str, ...] = (), condition: str = "") -> list[Passage]:
@@ -78,11 +84,15 @@ class _Outline:
         self.lines = lines
         self.titles = titles
         self.headings: dict[int, str] = {}
+        self.tags: list[str] = []
         self.lead_in: tuple[str, ...] = ()
+        """What has ended in a colon, or has stood before a list or a table."""
+        self.said: list[str] = []
+        """The statements since the last heading, list or table."""
         self.is_spent = False
         """The lead-in has had its list or its code, so the next paragraph is not under it."""
-        self.has_prose = False
-        """A statement has followed the lead-in."""
+        self.is_bare = False
+        """Nothing has followed the last heading yet."""
 
     def walk(self, nodes: list[SyntaxTreeNode]) -> Iterator[Passage]:
         for node in nodes:
@@ -95,57 +105,96 @@ class _Outline:
             elif node.type == "html_block":
                 yield from self._html(node)
             elif node.type != "hr":
+                if node.type not in _CODE and self.said:
+                    self.lead_in, self.said = self._introduction(), []
                 yield from self._block(node)
-                self.is_spent = True
+                self.is_spent, self.is_bare = True, False
+            if self.tags:
+                self._close_tags(node)
+
+    def _close_tags(self, node: SyntaxTreeNode) -> None:
+        """An end tag may be the last line of any block."""
+        source = "\n".join(self.lines[at] for at in _lines(node))
+        for name in re.findall(r"</([\w-]+)>", source):
+            if f"<{name}>" in self.tags:
+                del self.tags[self.tags.index(f"<{name}>") :]
+                self.lead_in, self.said = (), []
 
     def _here(self) -> Passage:
-        return Passage(headings=tuple(self.headings.values()), lead_in=self.lead_in)
+        return Passage(headings=(*self.tags, *self.headings.values()), lead_in=self.lead_in)
+
+    def _introduction(self) -> tuple[str, ...]:
+        """Any of the statements before a list may be the one that forbids it."""
+        near = self.said[-1:]
+        for statement in reversed(self.said[:-1]):
+            if len(" ".join([statement, *near]).encode()) > _LONGEST_INTRODUCTION:
+                break
+            near.insert(0, statement)
+        far = () if self.is_spent else self.lead_in
+        return (*(statement for statement in far if statement not in near), *near)
 
     def _enter(self, level: int, heading: str) -> None:
         deepest = max(self.headings, default=0)
-        is_unused = self.lead_in and not self.is_spent and not self.has_prose
-        if is_unused and level > deepest:  # it introduces the subsections
-            over = [self.headings.get(deepest, ""), " ".join(self.lead_in)]
-            self.headings[deepest] = " > ".join(filter(None, over))
+        # What was said introduces the subsections. But a file's opening is about the file.
+        if self.said and level > deepest and not self.is_spent:
+            words = self._introduction() if deepest > 1 else self.lead_in
+            if words and (deepest > 1 or self.said[-1].endswith(_COLONS)):
+                over = [self.headings.get(deepest, ""), " ".join(words)]
+                self.headings[deepest] = " > ".join(filter(None, over))
         is_title = level == 1 and plain(heading) in self.titles
         self.headings = {at: text for at, text in self.headings.items() if at < level}
         if heading and not is_title:
             self.headings[level] = heading.rstrip(":： ")
-        self.lead_in, self.is_spent = (), False
+        self.lead_in, self.said, self.is_spent, self.is_bare = (), [], False, True
 
     def _paragraph(self, node: SyntaxTreeNode) -> Iterator[Passage]:
-        source, text, after = node.children[0].content, _text(node), node.next_sibling
+        text, after = _text(node), node.next_sibling
         if self.is_spent:
-            self.lead_in, self.is_spent = (), False
-        introduces = after is not None and after.type in (*_LISTS, "table")
-        if _ALL_BOLD.fullmatch(source) and not text.endswith(_STOPS):
+            self.lead_in, self.said, self.is_spent = (), [], False
+        if _is_bold_label(node):
             yield _prose(self._here(), text, _lines(node))
-            self._enter(_BELOW_ALL_HEADINGS, text)
+            self._enter(self._level_of_bold(node), text)
             return
         start = _lines(node).start
-        statements = _statements(source)
+        statements = _statements(node)
         for at, statement in enumerate(statements):
             is_last = at == len(statements) - 1
             lines = range(start + at, _lines(node).stop if is_last else start + at + 1)
-            if statement.endswith(_COLONS) and self.has_prose:  # it takes the last one's place
-                self.lead_in = ()
-            passage = _prose(self._here(), statement, lines)
+            passage = self._say(statement, lines)
             if is_last and after is not None and after.type in _CODE:
                 passage = replace(passage, text=f"{statement} {_code(after)}")
             yield passage
-            self.has_prose = not statement.endswith(_COLONS)
-            if statement.endswith(_COLONS) or (is_last and introduces):
-                self.lead_in += (statement,)
+
+    def _level_of_bold(self, node: SyntaxTreeNode) -> int:
+        """A bold line that another follows at once stands over it, and over its like."""
+        after = node.next_sibling
+        heads_others = after is not None and after.type == "paragraph" and _is_bold_label(after)
+        if heads_others and not self.is_bare:
+            return _BELOW_ALL_HEADINGS
+        deepest = max(self.headings, default=0)
+        return max(deepest + 1 if self.is_bare else deepest, _BELOW_ALL_HEADINGS)
+
+    def _say(self, statement: str, lines: range) -> Passage:
+        opens = statement.endswith(_COLONS)
+        if opens and self.lead_in and self.said and not self.said[-1].endswith(_COLONS):
+            self.lead_in, self.said = (), []  # it takes the last one's place
+        passage = _prose(self._here(), statement, lines)
+        self.said.append(statement)
+        self.is_bare = False
+        if opens:
+            self.lead_in += (statement,)
+        return passage
 
     def _html(self, node: SyntaxTreeNode) -> Iterator[Passage]:
         """Markdown is often wrapped in tags, such as `<never>`, which then head it."""
         source = re.sub(r"(?s)<!--.*?(?:-->|\Z)", "", node.content).strip()
-        if re.fullmatch(r"</[\w-]+>", source):
-            self.headings.pop(_BELOW_ALL_HEADINGS, None)
-        elif re.fullmatch(r"<[\w-]+>", source):
-            self._enter(_BELOW_ALL_HEADINGS, source)
-        elif source:
-            yield _prose(self._here(), one_line(source), _lines(node))
+        if not source:
+            return
+        if self.is_spent:
+            self.lead_in, self.said, self.is_spent = (), [], False
+        if not re.fullmatch(r"</?[\w-]+>", source):
+            yield self._say(one_line(source), _lines(node))
+        self.tags += re.findall(r"(?m)^[ \t]*(<(?!br>|hr>)[\w-]+>)[ \t]*$", source)
 
     def _block(self, node: SyntaxTreeNode) -> Iterator[Passage]:
         here = self._here()
@@ -163,7 +212,11 @@ class _Outline:
         if before is not None and before.type == "paragraph" and self.lead_in:
             unit = range(_lines(before).start, unit.stop)
         is_one_unit = bool(self.lead_in) or node.type == "ordered_list"
-        items = list(_list(node, replace(self._here(), unit=unit if is_one_unit else range(0))))
+        over = replace(self._here(), unit=unit if is_one_unit else range(0))
+        if before is not None and (before.type, node.type) == ("ordered_list", "bullet_list"):
+            # The bullets of a step, indented too little for Markdown.
+            over = replace(over, lead_in=(*over.lead_in, _whole(before.children[-1])), unit=unit)
+        items = list(_list(node, over))
         if items and after is not None and after.type in _CODE:  # it may be the last one's
             code = f" {_code(after)}" if items[-1].text.endswith(_COLONS) else ""
             items[-1] = replace(items[-1], text=items[-1].text + code, unit=range(0))
@@ -174,14 +227,38 @@ def _prose(over: Passage, text: str, lines: range) -> Passage:
     return replace(over, text=text, without_code=text, blocks=(text,), lines=lines)
 
 
-def _statements(source: str) -> list[str]:
-    """A paragraph's lines, if it has one statement to a line. Wrapped prose stays together."""
+def _statements(node: SyntaxTreeNode) -> list[str]:
+    """A paragraph stays together, since its lines may lean on each other.
+
+    One that has a statement to a line is cut if it is the whole file, or too long for a rule.
+    """
+    source = node.children[0].content
     lines = [_unmarked(line) for line in source.split("\n")]
-    stops = {line.endswith(_STOPS) for line in lines if not line.endswith(_COLONS)}
-    runs_on = any(line[:1].islower() or line.endswith((",", "，")) for line in lines)
-    if runs_on or len(stops) > 1 or (len(lines) == 2 and stops == {False}):
-        return [_unmarked(source)]
-    return lines
+    stops = {line.endswith(_STOPS) for line in lines[1:] if not line.endswith(_COLONS)}
+    if len(stops) > 1 or any(line[:1].islower() or line.endswith((",", "，")) for line in lines):
+        return [_unmarked(source)]  # it is wrapped prose
+    first, *rest = lines
+    if len(source.encode()) > _LONGEST_NESTED_ITEM and rest:
+        return [first if first.endswith(_STOPS) else f"{first}:", *rest]  # it may be their title
+    is_even = first.endswith(_COLONS) or stops == {first.endswith(_STOPS)}
+    is_listing = is_even and (len(lines) > 2 or stops == {True})
+    if is_listing and len(node.siblings) == 1 and node.level == 0:
+        return lines
+    if len(lines) > 2 and stops == {False}:
+        return [" ⏎ ".join(lines)]
+    return [_unmarked(source)]
+
+
+def _opens(item: SyntaxTreeNode) -> bool:
+    """Whether an item only introduces those after it."""
+    if [child.type for child in item.children] != ["paragraph"] or not item.next_sibling:
+        return False
+    return _whole(item).endswith(_COLONS) or _is_bold_label(item.children[0])
+
+
+def _is_bold_label(paragraph: SyntaxTreeNode) -> bool:
+    is_bold = _ALL_BOLD.fullmatch(paragraph.children[0].content)
+    return bool(is_bold) and not _text(paragraph).endswith(_STOPS)
 
 
 def _list(node: SyntaxTreeNode, over: Passage) -> Iterator[Passage]:
@@ -194,8 +271,10 @@ def _list(node: SyntaxTreeNode, over: Passage) -> Iterator[Passage]:
     numbered = _numbered(node)
     for number, child in numbered:
         step = (f"({number}/{numbered[-1][0]})",) if node.type == "ordered_list" else ()
-        if _whole(child).endswith(_COLONS) and len(child.children) == 1 and child.next_sibling:
-            opener = (_whole(child),)  # an item that introduces those after it
+        if _opens(child):
+            opener = (_whole(child),)
+            if not opener[0].endswith(_COLONS):  # or it is a rule, in bold for emphasis
+                yield _item(child, replace(over, lead_in=over.lead_in + step))
             continue
         here = replace(over, lead_in=over.lead_in + opener + step)
         yield from _item_or_parts(child, here)

@@ -42,6 +42,8 @@ class ImportedSections(BaseModel):
 class Section:
     document: Document
     start: int
+    is_last: bool = False
+    """Then it has the rest of the file, which may be headings with nothing under them."""
     passages: list[Passage] = field(default_factory=list)
     held: set[Passage] = field(default_factory=set)
     new: set[Passage] = field(default_factory=set)
@@ -49,7 +51,8 @@ class Section:
 
     @property
     def text(self) -> str:
-        return "\n".join(self.document.lines[self.start : self.passages[-1].lines.stop]).strip()
+        stop = None if self.is_last else self.passages[-1].lines.stop
+        return "\n".join(self.document.lines[self.start : stop]).strip()
 
     @property
     def load(self) -> float:
@@ -91,7 +94,7 @@ def _sections(document: Document) -> Iterator[Section]:
                 section = Section(document, section.passages[-1].lines.stop)
         section.passages.append(passage)
     if section.passages:
-        yield section
+        yield replace(section, is_last=True)
 
 
 def request(batch: Batch) -> Request:

@@ -157,6 +157,7 @@ class ConversationRecord(HookFile):
         self.host = host
         if variables not in self.endpoints:
             self.endpoints = [*self.endpoints, variables][-_MOST_ENDPOINTS:]
+
     def visit(self, root: str) -> None:
         if root not in self.visited:
             self.visited = [*self.visited, root][-_MOST_VISITED:]

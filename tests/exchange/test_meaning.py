@@ -34,6 +34,16 @@ def rules_of(world, text):
         ("Nie:\n\n```\nx\n```", "Nie:"),
         ("Nie:\n\n<!-- kept short -->", "Nie:"),
         ("- Jamais :", "Jamais :"),
+        ("- **Jamais**", "Jamais:"),
+        ("## Muster\nAlles verboten.\n### DB", "Muster > Alles verboten. > DB:"),
+        ("Verboten.\n\nJedes kostete einen Tag.", "Verboten. Jedes kostete einen Tag."),
+        ("> Niemals", "Niemals:"),
+        ("**Nie**\n\n**Queue**\n- Purge it\n\n**DB**", "Nie > DB:"),
+        ("**Nie**\n\n**Queue**\n- Purge it\n\n**Immer**\n\n**DB**", "Immer > DB:"),
+        ("<never>\n\n## DB", "<never> > DB:"),
+        ("<never>\n\n- Log it\n</never>\n\n## Do", "Do:"),
+        ("<summary>Nie</summary>", "<summary>Nie</summary>:"),
+        ("1. Immer\n2. Niemals", "Niemals:"),
     ],
 )
 def test_an_item_carries_what_stands_over_it(world, over, carried):
@@ -64,6 +74,8 @@ def test_the_parts_of_a_long_item_carry_all_of_its_own_words(world):
         ("Never use\nReact classes.\n", ["Never use React classes."]),
         ("Use tabs\nNo globals\nName things\n", ["Use tabs", "No globals", "Name things"]),
         ("Nie:\nForce push.\nDrop tables.\n", ["Nie: Force push.", "Nie: Drop tables."]),
+        ("# A\nUse these nowhere\nEval\nExec\n", ["A: Use these nowhere ⏎ Eval ⏎ Exec"]),
+        ("# A\nUse mocks in tests.\nNowhere else.\n", ["A: Use mocks in tests. Nowhere else."]),
         ("| Gut | Schlecht |\n|-|-|\n| uv | pip |\n", ["Gut: uv | Schlecht: pip"]),
         ("1. Stop it\n2. Copy it\n", ["(1) Stop it (2) Copy it"]),
     ],
@@ -71,6 +83,11 @@ def test_the_parts_of_a_long_item_carry_all_of_its_own_words(world):
 def test_prose_lines_tables_and_steps_stay_whole(world, text, rules):
     assert rules_of(world, text) == rules
     assert told_at_the_start(world, host="codex") == [] or "\nNo globals" in text
+
+
+def test_the_lines_of_a_long_paragraph_carry_the_first(world):
+    lines = [f"Touch table {number} {'again ' * 20}now" for number in range(9)]
+    assert rules_of(world, "\n".join(["Verboten", *lines])) == [f"Verboten: {x}" for x in lines]
 
 
 def test_what_is_passed_over_is_named(world):

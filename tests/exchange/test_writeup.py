@@ -103,6 +103,16 @@ def test_where_the_model_fails_the_words_stay_whole(world, api, answer):
     assert rules(world) == {WHOLE}
 
 
+@pytest.mark.parametrize("quote", ["提交前必须运行测试", "提交前**必须**运行`测试`"])
+def test_a_quote_is_found_whatever_its_marks_in_a_script_without_spaces(world, api, quote):
+    world.file("CLAUDE.md", "- 提交前**必须**运行`测试`\n\n## 不要强推\n")
+    rule = {"quotes": [quote], "rule": "提交前必须运行测试。"}
+    last = {"quotes": ["不要强推"], "rule": "不要强推。"}
+    api.model = lambda *_: {"sections": [{"section": 1, "rules": [rule, last]}]}
+    assert "0 passed over" in world.cli("import", ".", "--yes").out
+    assert rules(world) == {rule["rule"], last["rule"]}
+
+
 def test_the_caps_hold_and_private_files_go_apart(world, api):
     world.configure(max_calls_per_run=1)
     world.file("CLAUDE.local.md", "- Use my sandbox\n")
@@ -145,4 +155,4 @@ def test_the_benchmark_writes_out_its_requests_and_counts_the_grades(world, caps
 
     benchmark.main(arguments)
 
-    assert "| All | with a model | 1 | 1 (100%) | 2 | 0 | 0 (0%) |" in capsys.readouterr().out
+    assert "| All | with a model | 1 | 1 (100.0%) | 2 | 0 | 0 (0.0%) |" in capsys.readouterr().out
