@@ -21,6 +21,7 @@ _IDEOGRAPHS = "\u3040-\u30ff\u3400-\u9fff"
 _WORD = re.compile(rf"(?=\w)[{_IDEOGRAPHS}]|[^\W_{_IDEOGRAPHS}]+[+#]*")
 _BELOW_ALL_HEADINGS = 7
 _LONGEST_INTRODUCTION = 400
+_LONGEST_LABEL = 12  # a longer item in bold is a rule, with emphasis
 _LONGEST_NESTED_ITEM = ONE_LINER_BYTES - 200
 
 
@@ -213,10 +214,13 @@ class _Outline:
             unit = range(_lines(before).start, unit.stop)
         is_one_unit = bool(self.lead_in) or node.type == "ordered_list"
         over = replace(self._here(), unit=unit if is_one_unit else range(0))
-        if before is not None and (before.type, node.type) == ("ordered_list", "bullet_list"):
+        is_in_steps = before is not None and before.type == "ordered_list"
+        if before is not None and is_in_steps and node.type == "bullet_list":
             # The bullets of a step, indented too little for Markdown.
-            over = replace(over, lead_in=(*over.lead_in, _whole(before.children[-1])), unit=unit)
+            over = replace(over, lead_in=(*over.lead_in, _whole(before.children[-1])))
         items = list(_list(node, over))
+        if is_in_steps or _is_interrupted(node):
+            items = [replace(item, unit=range(0)) for item in items]
         if items and after is not None and after.type in _CODE:  # it may be the last one's
             code = f" {_code(after)}" if items[-1].text.endswith(_COLONS) else ""
             items[-1] = replace(items[-1], text=items[-1].text + code, unit=range(0))
@@ -249,11 +253,23 @@ def _statements(node: SyntaxTreeNode) -> list[str]:
     return [_unmarked(source)]
 
 
+def _is_interrupted(node: SyntaxTreeNode) -> bool:
+    """Whether numbered steps have begun before this list, or go on after it."""
+    if node.type != "ordered_list":
+        return False
+    after = node.next_sibling
+    while after is not None and after.type != "ordered_list":
+        after = after.next_sibling
+    return any(int(steps.attrs.get("start", 1)) > 1 for steps in (node, after) if steps)
+
+
 def _opens(item: SyntaxTreeNode) -> bool:
     """Whether an item only introduces those after it."""
     if [child.type for child in item.children] != ["paragraph"] or not item.next_sibling:
         return False
-    return _whole(item).endswith(_COLONS) or _is_bold_label(item.children[0])
+    text = _whole(item)
+    is_label = _is_bold_label(item.children[0]) and len(text.encode()) <= _LONGEST_LABEL
+    return is_label or text.endswith(_COLONS)
 
 
 def _is_bold_label(paragraph: SyntaxTreeNode) -> bool:
@@ -273,8 +289,6 @@ def _list(node: SyntaxTreeNode, over: Passage) -> Iterator[Passage]:
         step = (f"({number}/{numbered[-1][0]})",) if node.type == "ordered_list" else ()
         if _opens(child):
             opener = (_whole(child),)
-            if not opener[0].endswith(_COLONS):  # or it is a rule, in bold for emphasis
-                yield _item(child, replace(over, lead_in=over.lead_in + step))
             continue
         here = replace(over, lead_in=over.lead_in + opener + step)
         yield from _item_or_parts(child, here)

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
+from itertools import zip_longest
 
 from pydantic import BaseModel
 
@@ -86,15 +87,22 @@ def batches(reading: Reading, known: Known) -> list[Batch]:
 
 def _sections(document: Document) -> Iterator[Section]:
     section = Section(document, 0)
-    for passage in document.passages:
+    for passage, following in zip_longest(document.passages, document.passages[1:]):
         if section.passages:
+            last = section.passages[-1]
             is_full = section.load >= 1 and passage.kind in ("item", "prose")
-            if is_full or passage.headings != section.passages[0].headings:
+            begins = passage.headings != last.headings or _heads(passage, following)
+            if (is_full or begins) and not _heads(last, passage):
                 yield section
                 section = Section(document, section.passages[-1].lines.stop)
         section.passages.append(passage)
     if section.passages:
         yield replace(section, is_last=True)
+
+
+def _heads(passage: Passage, following: Passage | None) -> bool:
+    """A line in bold goes with what stands under it."""
+    return following is not None and passage.text == following.heading != passage.heading
 
 
 def request(batch: Batch) -> Request:
@@ -127,7 +135,8 @@ def run(asker: model.Model, reading: Reading, planned: list[Batch]) -> None:
         answered = {entry.section: entry.rules for entry in answer.sections}
         doubted = []
         for number, section in enumerate(batch, 1):
-            if number not in answered or not _take(reading, section, answered[number]):
+            sent = _sent(batch, section.document)
+            if number not in answered or not _take(reading, section, answered[number], sent):
                 doubted.append(section)
         if doubted:
             reading.remarks.append(
@@ -140,9 +149,20 @@ def _kept_whole(sections: list[Section]) -> str:
     return f"So in {len(sections)} of the sections of {', '.join(names)}, the words are kept whole."
 
 
-def _take(reading: Reading, section: Section, rules: list[ImportedRule]) -> bool:
+def _sent(batch: Batch, document: Document) -> str:
+    """All that a rule may quote: a wrong way often stands in the section after the right one."""
+    parts = [
+        text
+        for section in batch
+        if section.document is document
+        for text in (*section.passages[0].headings, *section.passages[0].lead_in, section.text)
+    ]
+    return plain(scrub("\n".join(parts)))
+
+
+def _take(reading: Reading, section: Section, rules: list[ImportedRule], sent: str) -> bool:
     """False if a rule was unsound. Then the whole words stay, for all that no other rule holds."""
-    sound = [rule for rule in rules if _is_sound(section, rule)]
+    sound = [rule for rule in rules if _is_sound(rule, sent)]
     is_sound = len(sound) == len(rules)
     written = [entry for rule in sound if (entry := _if_new(section, rule))]
     quoted = {block for entry in written for block in entry.note.evidence}
@@ -153,9 +173,8 @@ def _take(reading: Reading, section: Section, rules: list[ImportedRule]) -> bool
     return is_sound
 
 
-def _is_sound(section: Section, rule: ImportedRule) -> bool:
-    first, text = section.passages[0], one_line(rule.rule)
-    sent = plain(scrub("\n".join([*first.headings, *first.lead_in, section.text])))
+def _is_sound(rule: ImportedRule, sent: str) -> bool:
+    text = one_line(rule.rule)
     is_quoted = all(quote and quote in sent for quote in map(plain, rule.quotes))
     return bool(rule.quotes and is_quoted and plain(text)) and len(text.encode()) <= ONE_LINER_BYTES
 

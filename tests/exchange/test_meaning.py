@@ -76,6 +76,7 @@ def test_the_parts_of_a_long_item_carry_all_of_its_own_words(world):
         ("Nie:\nForce push.\nDrop tables.\n", ["Nie: Force push.", "Nie: Drop tables."]),
         ("# A\nUse these nowhere\nEval\nExec\n", ["A: Use these nowhere ⏎ Eval ⏎ Exec"]),
         ("# A\nUse mocks in tests.\nNowhere else.\n", ["A: Use mocks in tests. Nowhere else."]),
+        ("- **Never commit keys**\n- Use uv\n", ["Never commit keys", "Use uv"]),
         ("| Gut | Schlecht |\n|-|-|\n| uv | pip |\n", ["Gut: uv | Schlecht: pip"]),
         ("1. Stop it\n2. Copy it\n", ["(1) Stop it (2) Copy it"]),
     ],

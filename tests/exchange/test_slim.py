@@ -43,6 +43,8 @@ def test_line_ends_stay(world):
         "- Always ask <!-- Ann wants it -->\n",
         f"1. Stop it\n2. Always copy it\n3. Start {'it ' * 400}\n",
         f"Never do these:\n- Force push\n- Drop {'it ' * 400}\n",
+        "1. Always stop it\n  - with care\n2. Always copy it\n",
+        "1. Always stop it\n\nWait a while.\n\n2. Always copy it\n",
         "- Always run:\n```\nmake\n```\n",
         "- Always connect with postgres://app:hunter2-fake@db/x\n",
     ],

@@ -113,6 +113,21 @@ def test_a_quote_is_found_whatever_its_marks_in_a_script_without_spaces(world, a
     assert rules(world) == {rule["rule"], last["rule"]}
 
 
+def test_a_bold_line_is_sent_with_its_items_and_a_rule_may_span_sections(world, api):
+    world.file("CLAUDE.md", "**Good**\n- Pass a clock\n\n**Bad**\n- Mock time\n")
+    rule = {"quotes": ["Pass a clock", "Mock time"], "rule": "Pass a clock; never mock time."}
+    texts = []
+
+    def answer(purpose, data):
+        texts.extend(section["text"] for section in data["sections"])
+        return answering(rule)(purpose, data)
+
+    api.model = answer
+    world.cli("import", ".", "--yes")
+    assert texts == ["**Good**\n- Pass a clock", "**Bad**\n- Mock time"]
+    assert rules(world) == {rule["rule"]}
+
+
 def test_the_caps_hold_and_private_files_go_apart(world, api):
     world.configure(max_calls_per_run=1)
     world.file("CLAUDE.local.md", "- Use my sandbox\n")
