@@ -7,7 +7,7 @@ from pathlib import Path
 
 from lingxi_hooks.edits import Edit
 from lingxi_hooks.errors import LingxiError
-from lingxi_hooks.exchange import importing, sources
+from lingxi_hooks.exchange import importing, locating, sources
 from lingxi_hooks.exchange.sources import SECTION_END, SECTION_START
 from lingxi_hooks.files import read_text
 from lingxi_hooks.memory import notefile
@@ -123,7 +123,7 @@ def taste(notes: list[Note]) -> dict[str, str]:
 def taste_edits(store: Store, folder: Path, notes: list[Note], force: bool) -> list[Edit]:
     """One for each file of the export, and for each taste file that it no longer has."""
     main_file = folder / "taste.md"
-    old = sources.files_at(store.place, main_file) if main_file.exists() else []
+    old = locating.files_at(store.place, main_file) if main_file.exists() else []
     if not force and (foreign := importing.new_ones(store, sources.read(store.place, old).found)):
         raise LingxiError(
             f"{folder} holds rules that would be lost ({len(foreign)}). "

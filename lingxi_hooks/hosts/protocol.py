@@ -166,6 +166,10 @@ class Host:
         """Whether such a prompt opened the turn. None while the transcript does not tell."""
         return False
 
+    def user_folder(self) -> str:
+        """Where it keeps the user's own settings and instructions."""
+        raise NotImplementedError
+
     def endpoint_among(self, variables: Mapping[str, object]) -> dict[str, str]:
         """An endpoint is the settings by which it differs from the maker's own."""
         values = {name: str(variables.get(name, "")) for name in self.endpoint_variables}
