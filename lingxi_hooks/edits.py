@@ -41,7 +41,7 @@ class Edit:
         if not os.path.lexists(real):
             return cls(real, None)
         if not real.is_file():
-            raise LingxiError(f"Nothing was changed: {path} is no file. Move it away first.")
+            raise LingxiError(f"Nothing was changed: {path} is no file. Move it, or name another.")
         try:
             read_text(real, limit)  # it refuses what is too large, or no text
             return cls(real, real.read_bytes().decode())

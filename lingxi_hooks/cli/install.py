@@ -2,7 +2,6 @@
 
 import os
 import sys
-from contextlib import suppress
 from itertools import combinations
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Literal
@@ -169,8 +168,7 @@ def _of_other_hosts(place: Place, host: str, user: bool) -> Plan:
     plan = Plan(place, {}, wanted=False)
     for registration in _chosen(place, None, user):
         if registration.host != host and registration.is_installed():
-            with suppress(LingxiError):  # its broken files are no reason to keep this host's
-                registration.plan_skills(plan)
+            registration.plan_skills(plan)
     return plan
 
 

@@ -1,5 +1,8 @@
 """TOML, rewritten only where its data changes."""
 
+from collections import Counter
+from contextlib import suppress
+from difflib import SequenceMatcher
 from typing import Any
 
 import tomlrt
@@ -15,8 +18,51 @@ def parse(text: str) -> dict[str, Any]:
 
 def rewrite(text: str, wanted: dict[str, Any]) -> str:
     document = tomlrt.loads(text)
-    _update(document, document.to_dict(), wanted)
-    return tomlrt.dumps(document)
+    old = document.to_dict()
+    _update(document, old, wanted)
+    updated = tomlrt.dumps(document)
+    # The library puts a new table above the last comments, and removes one with those above it.
+    for gentler in (_appended(text, _added(old, wanted)), _with_comments_of(text, updated)):
+        with suppress(ValueError):
+            if same(parse(gentler), wanted):
+                return gentler
+    return updated
+
+
+def _added(old: dict[str, Any], new: dict[str, Any]) -> dict[str, Any]:
+    added = {}
+    for key, value in new.items():
+        if key not in old:
+            added[key] = value
+        elif isinstance(value, dict) and isinstance(old[key], dict) and not same(old[key], value):
+            added[key] = _added(old[key], value)
+    return added
+
+
+def _appended(text: str, values: dict[str, Any]) -> str:
+    document = tomlrt.loads("")
+    _update(document, {}, values)
+    if text:
+        text = text.removesuffix("\n") + "\n\n"
+    return text + tomlrt.dumps(document)
+
+
+def _with_comments_of(before: str, after: str) -> str:
+    """Put back the comment lines that went with a removed entry. We write none ourselves."""
+    old, new = before.split("\n"), after.split("\n")
+    lost = Counter(line for line in old if line.lstrip().startswith("#")) - Counter(new)
+    if not lost:
+        return after
+    lines = []
+    matcher = SequenceMatcher(None, old, new, autojunk=False)
+    for kind, old_start, old_end, new_start, new_end in matcher.get_opcodes():
+        if kind != "equal":
+            gone = [line for line in old[old_start:old_end] if line in lost or not line.strip()]
+            while gone and gone[-1] not in lost:
+                gone.pop()
+            lines += gone
+        lines += new[new_start:new_end]
+    return "\n".join(lines)
 
 
 def _update(

@@ -124,8 +124,19 @@ class Registration(ABC):
         self.plan_skills(plan)
 
     def plan_skills(self, plan: Plan) -> None:
+        out_of_reach = []
         for skill in skills.packaged():
-            self._plan_skill(plan, skill)
+            try:
+                self._plan_skill(plan, skill)
+            except LingxiError:
+                if plan.wanted:
+                    raise
+                out_of_reach.append(skill.name)  # no reason to keep the hooks
+        if out_of_reach:
+            plan.remarks.append(
+                f"Skills of {self.host} that cannot be read, or whose link leaves the repository, "
+                f"were passed over: {', '.join(out_of_reach)}. Delete ours there by hand."
+            )
 
     def locate(self, in_repository: str, in_home: Path) -> Path:
         return in_home if self.user else Path(self.place.in_tree(in_repository))

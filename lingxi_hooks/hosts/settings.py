@@ -44,7 +44,10 @@ class Settings:
                 return False
             if added := ", ".join(f"`{name}`" for name in entry if name not in server):
                 fate = "stays there" if self.wanted else "went with it"
-                self.remarks.append(f"had {added} inside our server's entry, which {fate}")
+                self.remarks.append(
+                    f"had {added} inside our server's entry, which {fate}. "
+                    "If that was meant for the whole file, put it at the top"
+                )
             if self.wanted:
                 servers[_SERVER] = entry | server
             else:

@@ -95,6 +95,50 @@ def test_the_sandbox_setting_stays_where_it_is(world, text):
     assert path.read_text() == text
 
 
+@pytest.mark.parametrize("above", ["", "#:schema x\n\n", 'model = "m"\n', "[mcp_servers]\n"])
+def test_a_setting_that_is_commented_out_stays_outside_our_entry(world, above):
+    text = f'{above}# sandbox_mode = "read-only"\n'
+    path = world.file(CODEX, text)
+
+    world.cli("install", "--host", "codex")
+    assert path.read_text().startswith(text)
+    world.cli("uninstall", "--host", "codex")
+
+    assert path.read_text().strip() == text.strip()
+
+
+def test_comments_in_and_around_our_entry_outlive_it(world):
+    world.cli("install", "--host", "codex")
+    path = world.repo / CODEX
+    ours = path.read_text().replace("\nargs", "\n# inside\nargs")
+    path.write_text(f"a = 1\n\n# far\n\n# near\n{ours}\n# below\n[tui]\n")
+
+    world.cli("uninstall", "--host", "codex")
+
+    assert path.read_text() == "a = 1\n\n# far\n\n# near\n# inside\n\n# below\n[tui]\n"
+
+
+def test_a_line_of_a_string_is_not_taken_for_a_comment(world):
+    path = world.file(CODEX, "mcp_servers = { docs = { command = '''\n# d''' } }\n")
+
+    world.cli("install", "--host", "codex")
+
+    assert meaning(path)["mcp_servers"]["docs"] == {"command": "# d"}
+
+
+def test_skills_behind_a_link_that_leaves_the_repository_do_not_stop_an_uninstall(world):
+    world.cli("install", "--host", "claude")
+    link = world.repo / ".claude/skills"
+    real = link.rename(world.home / "skills")
+    link.symlink_to(real)
+    before = contents(real)
+
+    assert "passed over: inbox" in world.cli("uninstall").out
+
+    assert not (world.repo / LOCAL).exists()
+    assert contents(real) == before
+
+
 def test_a_key_that_has_slipped_into_our_entry_is_named(world):
     world.cli("install")
     path = world.repo / CODEX

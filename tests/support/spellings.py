@@ -106,7 +106,11 @@ def as_toml(rng, data):
 
     top = body(data, [], [])
     rng.shuffle(sections)
-    text = top + "".join(sections) + rng.choice(["", "", "# the end\n", "[[rows]]\nn = 1_000\n"])
+    text = (
+        top
+        + "".join(sections)
+        + rng.choice(["", "# the end\n", "\n# the end\n", "[[rows]]\nn = 1_000\n"])
+    )
     return text.removesuffix(rng.choice(["", "", "\n"]))
 
 

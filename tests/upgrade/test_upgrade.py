@@ -85,6 +85,18 @@ def test_every_note_opens_with_all_its_fields_and_counts(lingxi):
         assert cut(lingxi.now("show", note["id"]), old) == old
 
 
+def test_uninstall_takes_back_all_that_the_release_registered(lingxi):
+    repo = lingxi.world.repo
+    registered = [repo / name for name in (".claude", ".codex", ".agents", ".mcp.json")]
+    assert all(path.exists() for path in registered)
+    before = rules(lingxi)
+
+    lingxi.run("uninstall")
+
+    assert [path for path in registered if path.exists()] == []
+    assert rules(lingxi) == before
+
+
 def test_an_export_holds_the_same_files(lingxi):
     ((header, old),) = [
         (header, old)
