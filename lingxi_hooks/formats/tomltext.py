@@ -42,9 +42,11 @@ def _added(old: dict[str, Any], new: dict[str, Any]) -> dict[str, Any]:
 def _appended(text: str, values: dict[str, Any]) -> str:
     document = tomlrt.loads("")
     _update(document, {}, values)
-    if text:
-        text = text.removesuffix("\n") + "\n\n"
-    return text + tomlrt.dumps(document)
+    added = tomlrt.dumps(document)
+    if not text:
+        return added
+    # The file ends as it did, so that a removal gives back the very bytes.
+    return f"{text}\n{added}" if text.endswith("\n") else f"{text}\n\n{added.rstrip()}"
 
 
 def _with_comments_of(before: str, after: str) -> str:

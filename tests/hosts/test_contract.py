@@ -89,11 +89,12 @@ def test_its_commands_and_edits_are_understood(host):
 
 
 @pytest.mark.parametrize("tool_input", [None, 7, "ls", [], {}])
-def test_a_tool_that_it_does_not_know_does_nothing(host, tool_input):
+def test_a_tool_that_it_does_not_know_does_nothing(world, host, tool_input):
     event = hosts.read_event({"tool_name": "unheard-of", "tool_input": tool_input}, [host.name])
     action = event.action()
+    files = action.files(world.place.root)
 
-    assert (action.command, action.edits, action.files(), event.answers()) == ("", [], [], [])
+    assert (action.command, action.edits, files, event.answers()) == ("", [], [], [])
 
 
 def test_its_replies_carry_their_text(host):
