@@ -130,7 +130,7 @@ def test_patches_and_commands(text):
     for tool in ("apply_patch", "Bash"):
         payload = {"tool_name": tool, "tool_input": {"command": text}}
         action = read_event(payload, ["codex"]).action()
-        assert len(action.files()) <= len(text)
+        assert len(action.files("/")) <= len(text)
         assert all(pieces("command", action.command))
 
 
