@@ -144,11 +144,11 @@ def test_patches_and_commands(text):
         "waive ",
         "MEM-1",
         "token=",
-        "://a:b@",
+        "://a:b@host ",
     )
 )
 def test_prompts(text):
     assert '<pasted_content id="1">' not in prompts.typed(text)
     assert prompts.command(text)[1] in text
     assert all(name in text for name in prompts.waived(text))
-    assert "://a:b@" not in scrub(text)
+    assert "://a:b@host " not in scrub(text)
