@@ -8,7 +8,7 @@ import time
 from lingxi_hooks import posix
 from lingxi_hooks.config import Config
 from lingxi_hooks.errors import LingxiError
-from lingxi_hooks.hosts.launcher import renew_command_script
+from lingxi_hooks.hosts.launcher import renew_launchers
 from lingxi_hooks.learn import outages
 from lingxi_hooks.learn.requests import store_requests
 from lingxi_hooks.learn.run import Run
@@ -82,12 +82,10 @@ def _capture(run: Run, host: str, *, sweeps: bool) -> None:
 def _exchange_with_matrix(store: Store, config: Config) -> None:
     if config.matrix_inbox:
         confirmations.open_questions(store)
-    exchange = matrix.exchange(config, Questions(store.place))
     try:
-        asyncio.run(asyncio.wait_for(exchange, _MATRIX_SECONDS))
-    except (LingxiError, TimeoutError) as error:
-        message = str(error) or "The server took too long."
-        Failure.of("matrix", error).replace(error=scrub(message)).log(store.place)
+        asyncio.run(matrix.exchange(config, Questions(store.place), _MATRIX_SECONDS))
+    except LingxiError as error:
+        Failure.of("matrix", error).replace(error=scrub(str(error))).log(store.place)
 
 
 def _finishes(place: Place, answered: float) -> bool:
@@ -104,7 +102,7 @@ def main(root: str, host: str) -> None:
     os.chdir("/")  # so that the checkout can be removed or unmounted
     os.nice(10)
     place = Place(root)
-    renew_command_script(place.home)
+    renew_launchers(place.home)
     try:
         while True:
             woken_at = Activity.recover(place).woken_at

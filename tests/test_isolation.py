@@ -13,7 +13,7 @@ import pytest
 from mcp import Client, StdioServerParameters
 
 from lingxi_hooks import posix
-from lingxi_hooks.hosts.launcher import mcp_command, named_python, write_launchers
+from lingxi_hooks.hosts.launcher import mcp_command, named_pythons, write_launchers
 from lingxi_hooks.hosts.runtimes import is_lasting
 from tests.support.teacher import MONEY, RELATED
 from tests.support.transcripts import transcript
@@ -106,6 +106,19 @@ def test_a_detached_process_hands_no_python_variable_on(world, whole_project, mo
     assert "PYTHON" not in seen.read_text()
 
 
+def test_a_client_that_a_command_starts_gets_no_python_variable(world, project):
+    seen = world.folder / "seen"
+    world.file(world.bin / "claude", f"#!/bin/sh\nenv >{shlex.quote(str(seen))}\n").chmod(0o755)
+    world.configure(backend="claude")
+    write_launchers(world.place.home)
+    path = transcript(world, MONEY.quote)
+
+    run(world, launcher(world), "distill", "--transcript", path, env=project)
+
+    assert "HOME=" in seen.read_text()
+    assert "PYTHONPATH=" not in seen.read_text()
+
+
 def test_the_server_is_isolated(world, whole_project):
     world.note("MEM-1", MONEY.rule, MONEY.examples)
     write_launchers(world.place.home)
@@ -161,8 +174,22 @@ def test_a_projects_environment_leaves_the_hooks_to_a_runtime_that_lasts(world, 
     assert "may not last" in install_with(world, runtime_in(world.repo / ".venv"))
     shutil.rmtree(world.repo / ".venv")
 
-    assert named_python(world.place.home) == str(lasting)
+    assert named_pythons(world.place.home) == [str(lasting)]
     assert MONEY.rule in str(world.fire(world.payload("UserPromptSubmit", prompt=RELATED)))
+
+
+def test_the_hooks_go_back_to_an_earlier_runtime_when_the_latest_is_deleted(world):
+    world.note("MEM-1", MONEY.rule, MONEY.examples)
+    first = runtime_in(world.home / ".lingxi/venv")
+    latest = runtime_in(world.home / "envs/it's a trial")
+    for python in (latest, first, latest):
+        install_with(world, python)
+    assert named_pythons(world.place.home)[:2] == [str(latest), str(first)]
+
+    shutil.rmtree(world.home / "envs")
+
+    assert MONEY.rule in str(world.fire(world.payload("UserPromptSubmit", prompt=RELATED)))
+    assert MONEY.rule in run(world, launcher(world), "list").stdout
 
 
 def test_a_lasting_runtime_that_is_too_old_for_the_state_is_passed_over(world):
@@ -171,7 +198,7 @@ def test_a_lasting_runtime_that_is_too_old_for_the_state_is_passed_over(world):
     python = runtime_in(world.repo / ".venv")
 
     assert "stop if it is deleted" in install_with(world, python)
-    assert named_python(world.place.home) == str(python)
+    assert named_pythons(world.place.home)[0] == str(python)
 
 
 @pytest.mark.parametrize(

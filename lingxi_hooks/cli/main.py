@@ -30,7 +30,7 @@ from lingxi_hooks.cli import (
 )
 from lingxi_hooks.cli.output import say, warn
 from lingxi_hooks.errors import LingxiError
-from lingxi_hooks.hosts.launcher import renew_command_script, write_launchers
+from lingxi_hooks.hosts.launcher import renew_launchers, write_launchers
 from lingxi_hooks.memory.cache import discard_index
 from lingxi_hooks.place import Place, user_home
 from lingxi_hooks.secrets import scrub
@@ -82,7 +82,7 @@ def mcp() -> None:
     """Serve the memory over MCP, on standard input and output."""
     from lingxi_hooks.cli.server import server
 
-    renew_command_script(user_home())
+    renew_launchers(user_home())
     try:
         server.run()
     except* BrokenPipeError:  # the host has gone

@@ -8,6 +8,7 @@ import os
 import shlex
 import sys
 from contextlib import suppress
+from itertools import pairwise
 from pathlib import Path
 
 import lingxi_hooks
@@ -20,6 +21,8 @@ _GONE = (
     "lingxi: its runtime is gone, so nothing is recalled or learned. "
     "Run ./install.sh in a clone of lingxi-hooks, or install the package and run `lingxi install`."
 )
+_HAS_PYTHON = "[ -x "
+_MOST_RUNTIMES = 8
 _TOLD = ".told"
 # With no Python left, the shell stands in for each host's `Event.attended`.
 _SAY_ONCE = f"""\
@@ -56,45 +59,47 @@ def write_launchers(home: str) -> None:
     )
     os.makedirs(home, 0o700, exist_ok=True)
     # The hook does without `site`, a fifth of an interpreter's start.
-    hook = _if_it_is_there([sys.executable, runtime.FLAGS, "-c", code])
-    _write_script(hook_script(home), hook + _SAY_ONCE)
+    _write_script(hook_script(home), [sys.executable, runtime.FLAGS, "-c", code], _SAY_ONCE)
     remove(f"{hook_script(home)}{_TOLD}")
-    _write_command_script(home)
+    fail = f"echo {shlex.quote(_GONE)} >&2\nexit 1\n"
+    _write_script(_command_script(home), runtime.command("lingxi_hooks"), fail)
 
 
-def renew_command_script(home: str) -> None:
-    """The first release's let the project's Python environment in, and an upgrade leaves it."""
+def renew_launchers(home: str) -> None:
+    """The first release's let the project's Python environment in, and an upgrade leaves them."""
     with suppress(OSError):
         unisolated = _exec([sys.executable, "-P", "-m", "lingxi_hooks"])
         if _command_script(home).read_bytes().endswith(os.fsencode(f"\n{unisolated}")):
-            _write_command_script(home)
+            write_launchers(home)
 
 
-def named_python(home: str) -> str:
-    """The interpreter that the launchers run now, if there are any."""
-    with suppress(OSError, ValueError, IndexError):
+def named_pythons(home: str) -> list[str]:
+    """The interpreters that the launchers try, in order."""
+    with suppress(OSError, ValueError):
         words = shlex.split(_command_script(home).read_text(encoding="utf-8"))
-        return words[words.index("exec") + 1]
-    return ""
+        return [word for before, word in pairwise(words) if before == "exec"]
+    return []
 
 
 def _command_script(home: str) -> Path:
     return Path(home, "bin", "lingxi")
 
 
-def _write_command_script(home: str) -> None:
-    run = _if_it_is_there(runtime.command("lingxi_hooks"))
-    _write_script(_command_script(home), f"{run}echo {shlex.quote(_GONE)} >&2\nexit 1\n")
-
-
-def _if_it_is_there(command: list[str]) -> str:
-    entry = shlex.quote(str(Path(lingxi_hooks.__file__).parent / "hook" / "main.py"))
-    return f"[ -x {shlex.quote(sys.executable)} ] && [ -f {entry} ] && {_exec(command)}"
-
-
 def _exec(command: list[str]) -> str:
     return f'exec {shlex.join(command)} "$@"\n'
 
 
-def _write_script(path: Path, body: str) -> None:
-    write_text(path, f"#!/bin/sh\n{body}", mode=0o755)
+def _write_script(path: Path, command: list[str], last_resort: str) -> None:
+    """It runs the command or, once this installation is deleted, the latest one that is left."""
+    has_python = f"{_HAS_PYTHON}{shlex.quote(sys.executable)} ]"
+    entry = shlex.quote(str(Path(lingxi_hooks.__file__).parent / "hook" / "main.py"))
+    own = f"{has_python} && [ -f {entry} ] && {_exec(command)}"
+    earlier = [line for line in _runtime_lines(path) if not line.startswith(has_python)]
+    lines = [own, *earlier][:_MOST_RUNTIMES]
+    write_text(path, "".join(["#!/bin/sh\n", *lines, last_resort]), mode=0o755)
+
+
+def _runtime_lines(script: Path) -> list[str]:
+    with suppress(OSError, ValueError), script.open(encoding="utf-8") as lines:
+        return [line for line in lines if line.startswith(_HAS_PYTHON) and line.endswith('"$@"\n')]
+    return []

@@ -7,7 +7,7 @@ import tempfile
 from contextlib import suppress
 from pathlib import Path
 
-from lingxi_hooks.hosts.launcher import named_python, write_launchers
+from lingxi_hooks.hosts.launcher import named_pythons, write_launchers
 
 _PROJECT_MARKS = (".git", "pyproject.toml", "setup.py", "requirements.txt", "Pipfile")
 _SECONDS = 60
@@ -18,8 +18,8 @@ def point_launchers(home: str, state_format: int) -> str:
     if is_lasting(sys.executable, home):
         write_launchers(home)
         return ""
-    for python in dict.fromkeys([named_python(home), os.path.join(home, "venv/bin/python")]):
-        if python and is_lasting(python, home) and _takes_over(python, home, state_format):
+    for python in dict.fromkeys([*named_pythons(home), os.path.join(home, "venv/bin/python")]):
+        if is_lasting(python, home) and _takes_over(python, home, state_format):
             return (
                 f"The hooks use the lingxi in {_environment_of(python)}, "
                 f"since {_environment_of(sys.executable)} may not last."

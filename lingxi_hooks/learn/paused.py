@@ -1,11 +1,11 @@
 """Keeping what was said during a pause from a model, in whichever transcript it turns up.
 
 A conversation in which a hook saw the pause is skipped whole. This is for the others: its forks,
-and those in which no hook fired.
+those in which no hook fired, and those that were paused in another repository.
 """
 
 import os
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from dataclasses import replace
 from functools import lru_cache
@@ -28,14 +28,16 @@ Spans = list[tuple[float, float]]
 
 def turns_to_send(conversation: Conversation, place: Place) -> list[Turn]:
     """Without those from a pause. After one, only the human's words: the assistant may quote it."""
-    turns, spans = conversation.turns, pauses.spans(place)
-    if not turns:
+    turns, lineage = conversation.turns, _ancestors(conversation, place)
+    spans: Spans = []
+    private: dict[str, ConversationRecord] = {}
+    for visited in _places(conversation, lineage.values(), place):
+        spans += pauses.spans(visited)
+        private |= _private_records(visited)
+    if not turns or conversation.id in private:
         return []
-    private = _private_records(place)
     ancestors = [
-        path
-        for name, path in _ancestors(conversation, place).items()
-        if name in private or _was_paused(path, spans)
+        path for name, path in lineage.items() if name in private or _was_paused(path, spans)
     ]
     withheld = _copied_by_id(conversation, private) | _copied_by_text(conversation, ancestors)
     kept, knows_of_it, follows_a_pause = [], bool(ancestors), False
@@ -53,6 +55,17 @@ def turns_to_send(conversation: Conversation, place: Place) -> list[Turn]:
             kept.append(replace(turn, assistant="", edited=[], did_before=[]))
         follows_a_pause = runs_into_a_pause
     return kept
+
+
+def _places(
+    conversation: Conversation, ancestors: Iterable[Path | None], here: Place
+) -> Iterable[Place]:
+    """The repositories in which it, or what it was forked from, was held. Each has its pauses."""
+    turns = conversation.turns + conversation.abandoned
+    for path in ancestors:
+        turns += _turns_if_readable(path) or []
+    folders = filter(os.path.isdir, {conversation.cwd, *(turn.cwd for turn in turns)})
+    return {place.state: place for place in (*map(Place, folders), here)}.values()
 
 
 def _overlaps(spans: Spans, first: float, last: float) -> bool:

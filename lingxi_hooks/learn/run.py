@@ -140,8 +140,9 @@ class Run:
 
     def _unread(self, conversation: Conversation) -> list[Turn]:
         notes = list(self.store.notes.values())
-        conversation = select.held_here(conversation, self.place, is_named=self._insists)
-        return select.unread(conversation, self.place, self.config, self._seen, notes)
+        return select.unread(
+            conversation, self.place, self.config, self._seen, notes, is_named=self._insists
+        )
 
     def _distill(self, path: Path, entry: Entry) -> None:
         entry.stamp = size_and_time(path)

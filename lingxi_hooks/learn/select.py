@@ -2,7 +2,6 @@
 
 import os
 import re
-from dataclasses import replace
 from pathlib import Path
 
 from lingxi_hooks.config import Config
@@ -44,8 +43,8 @@ def reason_to_skip(conversation: Conversation, place: Place, config: Config) -> 
     return ""
 
 
-def held_here(conversation: Conversation, place: Place, *, is_named: bool = False) -> Conversation:
-    """Without the turns that were said in another repository.
+def _folders_elsewhere(conversation: Conversation, place: Place, *, is_named: bool) -> set[str]:
+    """Those of the turns that were said in another repository.
 
     The user may name a transcript that is all from elsewhere, and then means all of it.
     """
@@ -56,21 +55,26 @@ def held_here(conversation: Conversation, place: Place, *, is_named: bool = Fals
         roots = checkouts(place)
         gone = filter(os.path.isabs, folders - there)
         elsewhere |= {folder for folder in gone if not any(map(Path(folder).is_relative_to, roots))}
-    if is_named and elsewhere == folders:
-        return conversation
-    turns = [turn for turn in conversation.turns if turn.cwd not in elsewhere]
-    return replace(conversation, turns=turns)
+    return set() if is_named and elsewhere == folders else elsewhere
 
 
 def unread(
-    conversation: Conversation, place: Place, config: Config, seen: set[str], notes: list[Note]
+    conversation: Conversation,
+    place: Place,
+    config: Config,
+    seen: set[str],
+    notes: list[Note],
+    *,
+    is_named: bool = False,
 ) -> list[Turn]:
     """The turns to send; none if all that is new is chatter or bookkeeping."""
     kept = [note for note in notes if note.state is not State.WAITING]
+    elsewhere = _folders_elsewhere(conversation, place, is_named=is_named)
     turns = {
         turn.id: turn
         for turn in paused.turns_to_send(conversation, place)
         if turn.id not in seen
+        and turn.cwd not in elsewhere
         and (config.capture_scripted or not turn.scripted)
         and not _is_about_the_memory(turn, kept)
     }

@@ -12,7 +12,7 @@ from importlib import import_module
 from tempfile import TemporaryDirectory
 from typing import Any
 
-from lingxi_hooks import __version__, hosts
+from lingxi_hooks import __version__, hosts, runtime
 from lingxi_hooks.config import Config
 from lingxi_hooks.llm import proxies
 from lingxi_hooks.llm.choice import model_for
@@ -145,4 +145,6 @@ def _environment() -> dict[str, str]:
     for host in hosts.every():
         patterns += [*host.agent_variables, host.session_variables]
     withheld = re.compile("|".join(patterns))
-    return {name: value for name, value in os.environ.items() if not withheld.fullmatch(name)}
+    return {
+        name: value for name, value in runtime.environment().items() if not withheld.fullmatch(name)
+    }

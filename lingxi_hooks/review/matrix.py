@@ -51,12 +51,19 @@ async def ask(config: Config, questions: Questions, question: Question) -> None:
         ) from None
 
 
-async def exchange(config: Config, questions: Questions) -> None:
+async def exchange(config: Config, questions: Questions, seconds: float = 300) -> None:
     """Post what is not posted yet, and take in the replies that came after their asker had gone."""
-    if is_set_up(config) and questions.unanswered():
-        async with _connect(config, questions) as room:
+    if not (is_set_up(config) and questions.unanswered()):
+        return
+    try:
+        async with asyncio.timeout(seconds), _connect(config, questions) as room:
             await room.post_open_questions()
             await room.collect()
+    except TimeoutError:
+        raise LingxiError(
+            f"The Matrix server took too long, or asked to wait for over {seconds:g} s. "
+            "The questions are kept. Try again later."
+        ) from None
 
 
 def _token(config: Config) -> str:

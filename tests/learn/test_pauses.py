@@ -136,3 +136,22 @@ def test_a_disabled_fork_takes_nothing_from_its_parent(world, model):
         world.hook("SessionStart", source="fork", **options)
 
     assert MONEY.quote in sent(world, model, write(world, "parent", LATER[:2]))
+
+
+@pytest.mark.parametrize("how", ["moved", "forked", "forked by name"])
+def test_a_pause_in_another_repository_holds_here_too(world, model, how):
+    other, host = world.folder / "other", "codex" if how == "forked by name" else "claude"
+    world.git("init", "-q", other)
+    path = transcript(world, *PAUSED, host=host, session="parent", cwd=other)
+    options = {"session": "parent", "transcript_path": str(path), "env": DISABLED}
+    world.brief(PAUSED[0][1], host=host, cwd=other, **options)
+
+    if how == "forked by name":
+        header = {"forked_from_id": "parent", "history_base": {"thread_id": "parent"}}
+        path = write(world, "fork", LATER, host=host, header=header)
+    else:
+        turns = [*PAUSED, ("moved", str(world.repo)), *LATER]
+        path = transcript(world, *turns, session="parent" if how == "moved" else "fork", cwd=other)
+        path.write_text(path.read_text().replace('"fork-0"', '"parent-0"'))
+
+    assert sent(world, model, path) == (set() if how == "moved" else {MONEY.quote, UTC.quote})

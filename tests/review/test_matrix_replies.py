@@ -12,6 +12,7 @@ from urllib.parse import parse_qs, urlparse
 import pytest
 
 from lingxi_hooks import config
+from lingxi_hooks.errors import LingxiError
 from lingxi_hooks.review import matrix
 from lingxi_hooks.review.questions import Questions
 
@@ -154,3 +155,13 @@ def test_it_waits_as_long_as_the_server_says(world, server, refusal, seconds):
 
     assert [call.args[0] for call in sleep.await_args_list if call.args[0]] == [seconds]
     assert len(server.events) == 1
+
+
+def test_a_server_that_asks_for_a_days_rest_holds_no_command_up(world, server):
+    server.refusals = [(429, {"Retry-After": "86400"}, LIMITED)]
+    questions = Questions(world.place)
+
+    with pytest.raises(LingxiError, match="Try again later"):
+        asyncio.run(matrix.exchange(config.load(world.place), questions, seconds=0.5))
+
+    assert (server.events, len(questions.unanswered())) == ([], 1)
