@@ -5,7 +5,7 @@ import json
 import pytest
 
 from tests.support.clients import skill, tool
-from tests.support.teacher import MONEY, RELATED
+from tests.support.teacher import MONEY, RELATED, UTC
 
 
 def latest_conversation(world):
@@ -40,7 +40,7 @@ def test_a_fork_sends_nothing_from_its_parents_pause(world, clients, model, host
 def test_the_server_of_a_disabled_host_serves_no_notes(world, clients, host, registration):
     world.configure(backend="none")
     world.cli("install")
-    world.note("MEM-1", MONEY.rule, MONEY.examples)
+    world.note("MEM-1", UTC.rule, MONEY.examples)  # the skill has MONEY as its example
     if registration == "old":
         settings = world.repo / ".codex/config.toml"
         settings.write_text(settings.read_text().replace('"LINGXI_DISABLE",', ""))
@@ -52,4 +52,4 @@ def test_the_server_of_a_disabled_host_serves_no_notes(world, clients, host, reg
     _, second = clients.talk(host, skill(host, "remember", "look it up"), script=script)
 
     assert "has paused lingxi" in second
-    assert MONEY.rule not in second
+    assert UTC.rule not in second
