@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import os
 import time
 
 from lingxi_hooks.deliver import brief, summary, waking
@@ -29,7 +28,7 @@ def start(moment: Moment) -> dict[str, Any]:
         # A conversation that is resumed still holds its summary.
         is_fresh = bool(event.agent) or not record.summarized_until
         record.started, record.ended, record.transcript = True, 0, event.transcript
-        record.add_endpoint(event.host, moment.host.endpoint_among(os.environ))
+        _note_the_endpoint(moment, record)
         record.note_the_start(event.source)
         text = _opening(moment, record, work, is_fresh=is_fresh)
     if event.source in ("compact", "clear"):
@@ -61,9 +60,15 @@ def _opening(
 def end(moment: Moment) -> None:
     with moment.record() as record:
         record.ended, record.transcript = time.time(), moment.event.transcript
+        _note_the_endpoint(moment, record)
         record.ask_to_be_read()
     if moment.event.transcript:
         waking.wake(moment)
+
+
+def _note_the_endpoint(moment: Moment, record: ConversationRecord) -> None:
+    endpoint = moment.host.endpoint_in_hook(moment.place, moment.event.cwd)
+    record.add_endpoint(moment.event.host, endpoint)
 
 
 def _for_every_turn(moment: Moment) -> list[Offer]:

@@ -176,6 +176,10 @@ class Host:
 
         return {name: redact(value).rstrip("/") for name, value in endpoint.items()}
 
+    def endpoint_in_hook(self, place: Place, cwd: str) -> dict[str, str]:
+        """What a hook keeps of it, since variables and settings may have changed by its reading."""
+        return self.endpoint_among(os.environ)
+
     def endpoint_from_here(self) -> dict[str, str]:
         """The one that its client would use, if we started it outside any repository."""
         variables = self.endpoint_among(os.environ)

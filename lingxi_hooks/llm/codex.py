@@ -3,12 +3,10 @@
 import json
 import os
 import re
-import tomllib
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import Any
 
-from lingxi_hooks.hosts.codex import home
+from lingxi_hooks.hosts.codex.endpoints import base_urls, table, user_settings
 from lingxi_hooks.llm.clients import Client, json_objects, last_words
 from lingxi_hooks.llm.failures import cut_off, failure, kind_of
 from lingxi_hooks.llm.protocol import Failure, ModelError, Reply, Request
@@ -76,10 +74,7 @@ class CodexClient(Client):
         return [*flags, *features(), *filter(features, _SETTINGS)]
 
     def endpoints(self) -> list[str]:
-        settings = _user_settings()
-        providers = _table(settings, "model_providers")
-        urls = [_table(providers, name).get("base_url") for name in providers]
-        return [str(url) for url in (*urls, settings.get("openai_base_url")) if url]
+        return list(base_urls(user_settings()).values())
 
     def complete(self, request: Request) -> Reply:
         with TemporaryDirectory(prefix="lingxi-") as folder:
@@ -129,29 +124,15 @@ def _kind(message: str) -> Failure:
         if message.replace("\N{RIGHT SINGLE QUOTATION MARK}", "'").startswith(opening):
             return kind
     if bodies := json_objects(message):  # of a 400, the body is all that it shows
-        error = _table(bodies[0], "error")
+        error = table(bodies[0], "error")
         return kind_of(400, error.get("code"), error.get("type"))
     return "unclear"
 
 
 def _servers_switched_off() -> str:
     """Codex starts each MCP server that is not. It splits a key at every dot, but not a value."""
-    names = [
-        json.dumps(name, ensure_ascii=False) for name in _table(_user_settings(), "mcp_servers")
-    ]
+    names = [json.dumps(name, ensure_ascii=False) for name in table(user_settings(), "mcp_servers")]
     return "{" + ", ".join(f"{name} = {{enabled = false}}" for name in names) + "}"
-
-
-def _user_settings() -> dict[str, Any]:
-    try:
-        return tomllib.loads(Path(home(), "config.toml").read_text("utf-8-sig"))
-    except (OSError, ValueError):
-        return {}
-
-
-def _table(parent: dict[str, Any], key: str) -> dict[str, Any]:
-    value = parent.get(key)
-    return value if isinstance(value, dict) else {}
 
 
 CLIENT = CodexClient

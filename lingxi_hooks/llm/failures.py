@@ -25,6 +25,8 @@ _BY_TYPE: dict[str, Failure] = {
     "billing_hard_limit_reached": "quota",
     "insufficient_quota": "quota",
     "invalid_api_key": "auth",
+    "rate_limit_error": "busy",
+    "rate_limit_exceeded": "busy",
     "model_not_found": "unavailable",
     "context_length_exceeded": "reply",
     "exceed_context_size_error": "reply",

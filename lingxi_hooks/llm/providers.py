@@ -1,6 +1,5 @@
 """Who held a conversation. Unless the user has chosen a backend, nobody else may read it."""
 
-import os
 from functools import cached_property
 
 from lingxi_hooks import hosts
@@ -21,7 +20,7 @@ class Providers:
         """In words for the user. The same words mean the same provider and endpoint."""
         host = hosts.load(conversation.host)
         seen = ConversationRecord.recover(self.place, conversation.id).endpoints
-        possible = seen or self._known_variables(host)
+        possible = seen or self._known_variables(host, conversation.cwd)
         held = (host.endpoint_of(conversation, one, was_seen=bool(seen)) for one in possible)
         return " or ".join(sorted({_named(host, endpoint) for endpoint in held}))
 
@@ -37,10 +36,10 @@ class Providers:
             "To have it read, set `backend` in your config"
         )
 
-    def _known_variables(self, host: Host) -> list[dict[str, str]]:
+    def _known_variables(self, host: Host, cwd: str) -> list[dict[str, str]]:
         """For a conversation that no hook saw: ours, and those that others here were held with."""
         others = [record for record in self._records if record.host == host.name]
-        known = [host.endpoint_among(os.environ)]
+        known = [host.endpoint_in_hook(self.place, cwd)]
         for variables in (one for record in others for one in record.endpoints):
             if variables not in known:
                 known.append(variables)

@@ -44,7 +44,7 @@ class ConversationRecord(HookFile):
 
     host: str = ""
     endpoints: list[dict[str, str]] = []
-    """The variables by which its host chose a provider, at each start where they differed."""
+    """The settings by which its host chose a provider, as each start and end saw them."""
     visited: list[str] = []
     """The roots of the other checkouts whose notes it has met. Each repository has a record."""
 

@@ -88,6 +88,66 @@ def test_a_profile_that_moves_the_default_provider_makes_its_conversations_wait(
     assert "profile=home" in why_it_waits(world)
 
 
+def seen_by_the_hook(world, host):
+    path = transcript(world, MONEY.quote, host=host, session="s1")
+    world.configure(max_calls_per_run=0)
+    world.fire(world.payload("SessionStart", session="s1"), host)
+    world.settle()
+    return path
+
+
+def test_a_provider_whose_url_has_changed_does_not_get_what_the_old_one_held(
+    world, clients, api, other
+):
+    config = world.home / ".codex/config.toml"
+    usual = config.read_text()
+    config.write_text(usual.replace(api.url, other.url))
+    clients.install_hooks()
+    world.configure(max_calls_per_run=0)
+    clients.talk("codex", MONEY.quote)
+    world.configure(max_calls_per_run=12)
+
+    config.write_text(usual)
+    world.cli("distill")
+    assert api.own == []
+    assert other.url in why_it_waits(world)
+
+    config.write_text(usual.replace(api.url, other.url) + LOCAL.format(url=api.url))
+    world.cli("distill")
+    assert (rules(world), api.own) == ([MONEY.rule], [])
+
+
+@pytest.mark.parametrize("folder", ["home", "repo"])
+def test_a_url_that_was_taken_out_of_codexs_settings_is_still_known(world, other, api, folder):
+    (world.home / ".codex/config.toml").unlink()
+    (world.bin / "codex").unlink()
+    config = getattr(world, folder) / ".codex/config.toml"
+    config.parent.mkdir(exist_ok=True)
+    url = other.url.replace("//", "//dev:hunter2hunter2@")
+    config.write_text(f"\ufeffopenai_base_url = '{url}'\r\n")
+    path = seen_by_the_hook(world, "codex")
+    config.unlink()
+
+    world.cli("distill", "--transcript", path)
+
+    assert "openai_base_url=" in why_it_waits(world)
+    assert "hunter2" not in world.stored_text()
+
+
+def test_an_endpoint_that_took_over_before_the_end_counts_too(world, clients, api, other):
+    path = seen_by_the_hook(world, "claude")
+    world.env["ANTHROPIC_BASE_URL"] = other.url
+    world.fire(world.payload("SessionEnd", session="s1"))
+    world.settle()
+    world.env["ANTHROPIC_BASE_URL"] = api.url
+    world.configure(max_calls_per_run=12)
+
+    world.cli("distill", "--transcript", path)
+
+    assert api.own == []
+    assert other.url in why_it_waits(world)
+
+
 def test_the_repositorys_endpoint_reads_what_it_held(world, clients, api, other):
     clients.install_hooks()
     route_the_repository(world, other.url)

@@ -84,6 +84,18 @@ def test_a_rate_limit_whose_length_a_client_hides_costs_a_minute(world, api, bac
     assert fail(world, api, Status(429, "rate_limit_error", headers={"Retry-After": "1"}))[1] == 60
 
 
+@pytest.mark.parametrize(
+    ("backend", "reply"),
+    [
+        ("anthropic", Status(429, "rate_limit_error")),
+        ("openai", Status(429, "tokens", fields={"code": "rate_limit_exceeded"})),
+    ],
+    indirect=["backend"],
+)
+def test_so_does_one_whose_length_the_server_does_not_name(world, api, backend, reply):
+    assert fail(world, api, reply)[1] == 60
+
+
 @SDKS
 def test_a_short_retry_after_is_sat_out(world, api, backend):
     teacher, refusals = api.model, [Status(429, "rate_limit_error", headers={"Retry-After": "1"})]

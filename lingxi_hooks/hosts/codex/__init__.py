@@ -6,6 +6,7 @@ import os
 
 from lingxi_hooks import quickjson
 from lingxi_hooks.hosts.protocol import Event, Host
+from lingxi_hooks.place import Place
 
 _ANSWERS_TAG = "<send_user_message_question_reply>"
 _HEAD_BYTES = 1_000_000
@@ -13,6 +14,12 @@ _HEAD_BYTES = 1_000_000
 
 def home() -> str:
     return os.environ.get("CODEX_HOME") or os.path.expanduser("~/.codex")
+
+
+def config_files(folders: list[str]) -> list[str]:
+    """The user's, then those of a project's folders. A later one prevails."""
+    homes = [home(), *(os.path.join(folder, ".codex") for folder in folders)]
+    return [os.path.join(folder, "config.toml") for folder in homes]
 
 
 def answers_in(prompt: str) -> list[tuple[str, str]]:
@@ -75,6 +82,17 @@ class Codex(Host):
     endpoint_variables = ("OPENAI_BASE_URL", "CODEX_OSS_BASE_URL", "CODEX_OSS_PORT")
 
     instruction_files = ("AGENTS.md",)
+
+    def endpoint_in_hook(self, place: Place, cwd: str) -> dict[str, str]:
+        from lingxi_hooks.hosts.tree import folders_down_to, settings_text
+
+        variables = super().endpoint_in_hook(place, cwd)
+        files = config_files(folders_down_to(place, cwd))
+        if not any("base_url" in settings_text(path) for path in files):
+            return variables  # most users are spared the TOML parser's import
+        from lingxi_hooks.hosts.codex.endpoints import urls_in
+
+        return variables | urls_in(files)
 
 
 HOST = Codex()

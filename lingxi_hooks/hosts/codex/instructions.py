@@ -3,7 +3,7 @@
 import os
 import re
 
-from lingxi_hooks.hosts.codex import home
+from lingxi_hooks.hosts.codex import config_files
 from lingxi_hooks.hosts.tree import folders_down_to, settings_text, text_in
 from lingxi_hooks.place import Place
 
@@ -44,8 +44,7 @@ def _file_of(folder: str) -> str:
 
 def _settings(folders: list[str]) -> str:
     """As text, since the TOML parser is too slow an import for the hook."""
-    homes = [home(), *(os.path.join(folder, ".codex") for folder in folders)]
-    return "\n".join(settings_text(os.path.join(folder, "config.toml")) for folder in homes)
+    return "\n".join(map(settings_text, config_files(folders)))
 
 
 def _beginning(place: Place, path: str, size: int) -> str:
