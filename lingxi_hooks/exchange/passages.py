@@ -1,8 +1,10 @@
 """A Markdown file cut into passages, each with all that stands over it. Only structure counts."""
 
 import re
-from collections.abc import Iterator
+from collections import deque
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
+from itertools import chain, islice
 from typing import Literal
 
 from markdown_it.tree import SyntaxTreeNode
@@ -14,6 +16,7 @@ from lingxi_hooks.text import one_line
 _LISTS = ("bullet_list", "ordered_list")
 _CODE = ("fence", "code_block")
 _COLONS = (":", "：")
+_FULL_STOPS = (".", "。")
 _STOPS = (*_COLONS, *".;!?。；！？")
 _CODE_OR_BOLD = re.compile(r"(`[^`]*`)|<!--.*?-->|(?<![/\w*])\*\*([^*]+)\*\*")
 _ALL_BOLD = re.compile(r"\W*?(\*\*|__)[^*_\n]+\1\W*")
@@ -21,6 +24,7 @@ _IDEOGRAPHS = "\u3040-\u30ff\u3400-\u9fff"
 _WORD = re.compile(rf"(?=\w)[{_IDEOGRAPHS}]|[^\W_{_IDEOGRAPHS}]+[+#]*")
 _BELOW_ALL_HEADINGS = 7
 _LONGEST_INTRODUCTION = 400
+_MOST_PARTS = 12
 _LONGEST_LABEL = 12  # a longer item in bold is a rule, with emphasis
 _LONGEST_NESTED_ITEM = ONE_LINER_BYTES - 200
 
@@ -85,6 +89,8 @@ class _Outline:
         self.lines = lines
         self.titles = titles
         self.headings: dict[int, str] = {}
+        self.title: tuple[str, ...] = ()
+        """The last numbered title, if one has come since the last heading."""
         self.tags: list[str] = []
         self.lead_in: tuple[str, ...] = ()
         """What has ended in a colon, or has stood before a list or a table."""
@@ -96,9 +102,17 @@ class _Outline:
         """Nothing has followed the last heading yet."""
 
     def walk(self, nodes: list[SyntaxTreeNode]) -> Iterator[Passage]:
-        for node in nodes:
+        rest = deque(nodes)
+        while rest:
+            node = rest.popleft()
             if node.type == "heading":
                 self._enter(int(node.tag[1]), _text(node))
+            elif _is_numbered_title(node):
+                yield from self._numbered_title(node)
+            elif self._is_after_a_colon() and (further := _rest_of_the_sentence(node, rest)):
+                yield self._say_together([node, *further])
+                for _ in further:
+                    node = rest.popleft()
             elif node.type == "paragraph":
                 yield from self._paragraph(node)
             elif node.type == "blockquote":
@@ -106,10 +120,7 @@ class _Outline:
             elif node.type == "html_block":
                 yield from self._html(node)
             elif node.type != "hr":
-                if node.type not in _CODE and self.said:
-                    self.lead_in, self.said = self._introduction(), []
-                yield from self._block(node)
-                self.is_spent, self.is_bare = True, False
+                yield from self._introduced(node)
             if self.tags:
                 self._close_tags(node)
 
@@ -122,7 +133,31 @@ class _Outline:
                 self.lead_in, self.said = (), []
 
     def _here(self) -> Passage:
-        return Passage(headings=(*self.tags, *self.headings.values()), lead_in=self.lead_in)
+        headings = (*self.tags, *self.headings.values(), *self.title)
+        return Passage(headings=headings, lead_in=self.lead_in)
+
+    def _introduced(self, node: SyntaxTreeNode) -> Iterator[Passage]:
+        if node.type not in _CODE and self.said:
+            self.lead_in, self.said = self._introduction(), []
+        yield from self._block(node)
+        self.is_spent, self.is_bare = True, False
+
+    def _numbered_title(self, node: SyntaxTreeNode) -> Iterator[Passage]:
+        """It may be an item after all, so it keeps its lead-in, unless a line parts the two."""
+        before = node.previous_sibling
+        if before is not None and before.type == "hr":
+            self.lead_in, self.said = (), []
+        self.title = ()
+        yield from (replace(item, unit=range(0)) for item in self._introduced(node))
+        self.title = (_whole(node),)
+
+    def _is_after_a_colon(self) -> bool:
+        return bool(self.said) and self.said[-1].endswith(_COLONS) and not self.is_spent
+
+    def _say_together(self, paragraphs: list[SyntaxTreeNode]) -> Passage:
+        texts = tuple(map(_text, paragraphs))
+        lines = range(_lines(paragraphs[0]).start, _lines(paragraphs[-1]).stop)
+        return replace(self._say(" ⏎ ".join(texts), lines), blocks=texts)
 
     def _introduction(self) -> tuple[str, ...]:
         """Any of the statements before a list may be the one that forbids it."""
@@ -146,6 +181,8 @@ class _Outline:
         self.headings = {at: text for at, text in self.headings.items() if at < level}
         if heading and not is_title:
             self.headings[level] = heading.rstrip(":： ")
+        if level < _BELOW_ALL_HEADINGS:
+            self.title = ()
         self.lead_in, self.said, self.is_spent, self.is_bare = (), [], False, True
 
     def _paragraph(self, node: SyntaxTreeNode) -> Iterator[Passage]:
@@ -263,6 +300,36 @@ def _is_interrupted(node: SyntaxTreeNode) -> bool:
     return any(int(steps.attrs.get("start", 1)) > 1 for steps in (node, after) if steps)
 
 
+def _is_numbered_title(node: SyntaxTreeNode) -> bool:
+    """A line such as "3. Releases" that paragraphs follow. Markdown reads it as a list of one."""
+    if node.type != "ordered_list" or len(node.children) > 1:
+        return False
+    after = node.next_sibling
+    is_a_line = [child.type for child in node.children[0].children] == ["paragraph"]
+    heads_text = after is not None and after.type == "paragraph"
+    return is_a_line and heads_text and not _text(node.children[0].children[0]).endswith(_STOPS)
+
+
+def _rest_of_the_sentence(
+    first: SyntaxTreeNode, following: Iterable[SyntaxTreeNode]
+) -> list[SyntaxTreeNode]:
+    """The paragraphs that finish what the first leaves open, if any do."""
+    run = []
+    for node in islice(chain([first], following), _MOST_PARTS):
+        if node.type != "paragraph" or _is_bold_label(node):
+            break
+        run.append(node)
+        if _text(node).endswith((*_COLONS, *_FULL_STOPS)):
+            break
+    return run[1:] if _is_one_sentence([_text(node) for node in run]) else []
+
+
+def _is_one_sentence(parts: list[str]) -> bool:
+    """Only the last has a full stop, as in "A, or" and "B." Alone, each would say too much."""
+    stops = [part.endswith(_FULL_STOPS) for part in parts]
+    return len(parts) > 1 and stops[-1] and not any(stops[:-1])
+
+
 def _opens(item: SyntaxTreeNode) -> bool:
     """Whether an item only introduces those after it."""
     if [child.type for child in item.children] != ["paragraph"] or not item.next_sibling:
@@ -278,10 +345,12 @@ def _is_bold_label(paragraph: SyntaxTreeNode) -> bool:
 
 
 def _list(node: SyntaxTreeNode, over: Passage) -> Iterator[Passage]:
-    if node.type == "ordered_list":  # it may be a procedure, of which a step alone would mislead
-        steps = _item(node, over)
-        if steps.fits:
-            yield steps
+    is_a_sentence = bool(over.lead_in) and _is_one_sentence(list(map(_whole, node.children)))
+    # Numbered items may be a procedure, of which a step alone would mislead.
+    if is_a_sentence or node.type == "ordered_list":
+        together = _item(node, over)
+        if together.fits:
+            yield together
             return
     opener: tuple[str, ...] = ()
     numbered = _numbered(node)

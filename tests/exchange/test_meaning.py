@@ -50,6 +50,28 @@ def test_an_item_carries_what_stands_over_it(world, over, carried):
     assert f"{carried} {ACT}" in rules_of(world, f"{over}\n\n- {ACT}\n")
 
 
+def test_a_numbered_title_stands_over_its_paragraphs_and_no_others(world):
+    text = (
+        "1. In tmp/\n\nWhen done:\n\nAlways delete every file.\n\n---\n\n"
+        "2. Elsewhere\n\nNever delete a file.\n\n## Tests\n\nNever mock time.\n"
+    )
+    assert rules_of(world, text) == [
+        "(1) In tmp/: When done: Always delete every file.",
+        "(2) Elsewhere: Never delete a file.",
+        "Tests: Never mock time.",
+    ]
+
+
+@pytest.mark.parametrize("parts", ["- {}\n- {}", "{}\n\n{}"])
+def test_parts_that_finish_one_sentence_stay_together(world, parts):
+    first, second = "a ticket, or", "a failing test."
+
+    [rule] = rules_of(world, "A change must start from:\n\n" + parts.format(first, second))
+
+    assert rule.startswith(f"A change must start from: {first}")
+    assert rule.endswith(second)
+
+
 def test_a_heading_or_lead_in_reaches_no_further_than_its_own_part(world):
     text = "## Never\n- Log bodies\n## Do\nBad:\n- Mock time\n\nGood:\n- Pass a clock\n"
     assert rules_of(world, text) == [
