@@ -138,5 +138,5 @@ def is_generated(value: str) -> bool:
 
 
 def _is_pronounceable(part: str) -> bool:
-    vowels = sum(letter in "aeiouy" for letter in part.lower())
+    vowels = sum(map(part.lower().count, "aeiouy"))
     return len(part) >= (5 if part.isupper() else 3) and 4 * vowels >= len(part)

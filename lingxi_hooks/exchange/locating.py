@@ -30,6 +30,12 @@ def files_at(place: Place, path: Path, remarks: list[str] | None = None) -> list
         raise LingxiError(
             f"There is no {path}. Name a rule file, a folder of them, or `.` for this repository's."
         )
+    is_in_the_tree = Path(os.path.abspath(path)).is_relative_to(place.root)
+    if is_in_the_tree and not path.resolve().is_relative_to(place.root):
+        raise LingxiError(
+            f"{path} is a link that leads outside the repository. "
+            f"If you mean to import {path.resolve()}, name that."
+        )
     if path.is_file():
         beside = sorted(path.parent.glob("*/taste.md")) if path.name.lower() == "taste.md" else []
         return [path, *_within(path.parent, beside, remarks)]

@@ -97,6 +97,8 @@ class Run:
         except (LingxiError, OSError) as error:
             self._failed(error, entry.host)
             self._attempted(entry, error)
+        except ImportError:  # the runtime is broken, which must not count against a conversation
+            raise
         except Exception as error:  # a fault of ours, which this conversation alone may set off
             failure = Failure.of("capture", error)
             failure.error = scrub(failure.error)

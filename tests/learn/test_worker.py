@@ -12,6 +12,7 @@ import pytest
 
 from lingxi_hooks.hosts.launcher import hook_command
 from lingxi_hooks.learn import run
+from lingxi_hooks.llm import claude
 from lingxi_hooks.llm.protocol import Reply
 from lingxi_hooks.worker import work
 from tests.support.teacher import MONEY, NOSE, PYTEST, UTC
@@ -28,7 +29,9 @@ def queue(world):
 
 
 def stub_claude(world, body):
-    (world.bin / "claude").write_text(f"#!/bin/sh\necho called >> '{world.folder}/calls'\n{body}\n")
+    offers = f'case "$*" in *--help*) printf "  %s\\n" {" ".join(claude._NEEDED)}; exit ;; esac'
+    script = f"#!/bin/sh\n{offers}\necho called >> '{world.folder}/calls'\n{body}\n"
+    (world.bin / "claude").write_text(script)
     (world.bin / "claude").chmod(0o755)
     return world.folder / "calls"
 
@@ -43,7 +46,7 @@ def test_only_a_valid_answer_completes_a_job(world, model):
     model.model = lambda *asked: {"candidates": []}
     world.cli("distill")
 
-    assert queue(world) == {"waiting": 0, "failed": [], "done": 1}
+    assert queue(world) == {"waiting": 0, "stuck": [], "failed": [], "done": 1}
 
 
 def test_a_job_is_tried_three_times_then_shows_as_failed_and_can_be_retried(world, model):

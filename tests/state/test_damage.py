@@ -50,10 +50,11 @@ def test_doctor_knows_every_kind():
 @pytest.mark.parametrize("harm", ["cut off", "wrong types"])
 @pytest.mark.parametrize("kind", damage.FILES, ids=lambda kind: kind.__name__)
 def test_a_damaged_file_is_named_and_kept_and_the_notes_still_arrive(world, lived_in, kind, harm):
-    path = Path(kind.location(world.place, kind.keys(world.place)[0]))
+    key = kind.keys(world.place)[0]
+    path = Path(kind.location(world.place, key))
     text = path.read_text()[:-3]
     if harm == "wrong types":
-        text = json.dumps(dict.fromkeys(json.loads(path.read_text())))
+        text = json.dumps(dict.fromkeys(kind.read(world.place, key).to_json(defaults=True)))
     path.write_text(text)
 
     assert str(path) in world.cli("doctor", code=1).out
