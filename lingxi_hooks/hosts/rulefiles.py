@@ -67,7 +67,10 @@ def memory_files(place: Place) -> list[Path]:
 
 def governed_folder(path: str) -> str | None:
     """The folder for which a rule file speaks by where it stands. None if it is no rule file."""
-    return _folder_before(path, patterns())
+    folder = _folder_before(path, patterns())
+    if folder and os.path.basename(folder).startswith("."):  # some tool's settings
+        return os.path.dirname(folder)
+    return folder
 
 
 def is_tools_folder(name: str) -> bool:

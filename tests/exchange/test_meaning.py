@@ -136,6 +136,8 @@ def test_the_files_of_every_tool_are_found_nested_or_included(world):
         ".claude/rules/index.md": [],
         "docs/style.md": [],
         "docs/deeper.md": [],
+        ".sometool/AGENTS.md": [],
+        "api/.sometool/CLAUDE.md": ["api/**"],
         "api/AGENTS.md": ["api/**"],
         "api/notes.md": ["api/**"],
         "web/CLAUDE.md": ["web/**"],
