@@ -18,6 +18,7 @@ from lingxi_hooks.files import write_text
 from lingxi_hooks.git import git
 from lingxi_hooks.hosts import probe
 from lingxi_hooks.hosts.launcher import hook_script
+from lingxi_hooks.hosts.protocol import Host
 from lingxi_hooks.memory import exposure
 from lingxi_hooks.memory.note import ONE_LINER_BYTES
 from lingxi_hooks.memory.store import Store
@@ -27,6 +28,7 @@ from lingxi_hooks.state import adoption, damage
 from lingxi_hooks.state.activity import Activity
 from lingxi_hooks.state.logs import Failure
 from lingxi_hooks.state.opening import is_paused, open_place
+from lingxi_hooks.state.receipt import Receipt
 
 app = typer.Typer()
 
@@ -84,6 +86,18 @@ def _hooks(place: Place, activity: Activity) -> Iterator[Diagnosis]:
     else:
         fault = f"{hook_script(place.home)} is missing or does not work."
         yield Diagnosis("problem", f"{fault} Run `lingxi install`.")
+    yield from _registrations(place, activity)
+    if not shutil.which("lingxi"):
+        yield Diagnosis("note", "`lingxi` is not on PATH. Add its folder, usually ~/.local/bin.")
+    if is_paused(place):
+        yield Diagnosis("note", "lingxi is paused. Run `lingxi resume`, or unset LINGXI_DISABLE.")
+    for failure in Failure.read(place)[-3:]:
+        if time.time() - failure.at < _WEEK:
+            text = f"{failure.where} failed at {when(failure.at)}: {failure.error}"
+            yield Diagnosis("note", text)
+
+
+def _registrations(place: Place, activity: Activity) -> Iterator[Diagnosis]:
     registered = [
         host.name
         for host in hosts.every()
@@ -97,18 +111,30 @@ def _hooks(place: Place, activity: Activity) -> Iterator[Diagnosis]:
         elif name in registered:
             text = f"{name}: the hooks are registered but have never fired."
             yield Diagnosis("note", f"{text} To trust them, {host.registration(place).trust_step}.")
-        if name not in registered:
+        if name in registered:
+            continue
+        if lost := _lost_hooks(place, host):
+            yield Diagnosis("problem", lost)
+        elif host.is_usual:
             advice = "Unless you use the plugin, run `lingxi install`."
             text = f"{name}: not registered in its settings. {advice}"
             yield Diagnosis("note" if registered or activity.fired else "problem", text)
-    if not shutil.which("lingxi"):
-        yield Diagnosis("note", "`lingxi` is not on PATH. Add its folder, usually ~/.local/bin.")
-    if is_paused(place):
-        yield Diagnosis("note", "lingxi is paused. Run `lingxi resume`, or unset LINGXI_DISABLE.")
-    for failure in Failure.read(place)[-3:]:
-        if time.time() - failure.at < _WEEK:
-            text = f"{failure.where} failed at {when(failure.at)}: {failure.error}"
-            yield Diagnosis("note", text)
+        elif fired or host.is_present():
+            advice = f"`lingxi install --host {name}` adds it."
+            yield Diagnosis("note", f"{name}: not registered in its settings. {advice}")
+
+
+def _lost_hooks(place: Place, host: Host) -> str:
+    for user in (False, True):
+        registration = host.registration(place, user=user)
+        if registration.is_among(Receipt.recover(place).hooks_files):
+            flags = f"--host {host.name} --user" if user else f"--host {host.name}"
+            return (
+                f"{host.name}: the hooks are gone from {registration.hooks_file}, perhaps by "
+                f"`git clean`. Run `lingxi install {flags}` or, if that was meant, "
+                f"`lingxi uninstall {flags}`."
+            )
+    return ""
 
 
 def _notes(place: Place) -> Iterator[Diagnosis]:

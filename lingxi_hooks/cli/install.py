@@ -1,18 +1,17 @@
-"""Commands that set a repository up, and undo that."""
+"""The command that sets a repository up."""
 
 import os
 import sys
 from itertools import combinations
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Literal
+from typing import Annotated
 
 import typer
 
-from lingxi_hooks import config, hosts
+from lingxi_hooks import config, hosts, worktree
 from lingxi_hooks.cli.output import confirm, say
-from lingxi_hooks.edits import backup_folder
+from lingxi_hooks.cli.registering import HostName, User, flags, is_installed, save
 from lingxi_hooks.errors import LingxiError
-from lingxi_hooks.git import git
 from lingxi_hooks.hosts.plan import Plan, same_file
 from lingxi_hooks.hosts.registration import Registration
 from lingxi_hooks.hosts.runtimes import point_launchers
@@ -26,23 +25,16 @@ from lingxi_hooks.state.label import FORMAT
 from lingxi_hooks.state.opening import open_place
 from lingxi_hooks.state.receipt import Receipt
 
-if TYPE_CHECKING:  # a type checker cannot follow choices that come from the registry
-    HostName = str
-else:
-    HostName = Literal[hosts.HOSTS]
-
 app = typer.Typer()
-OnlyHost = Annotated[HostName | None, typer.Option(help="Only this host; all unless given.")]
-User = Annotated[
-    bool, typer.Option("--user", help="For every repository, with no file in any work tree.")
-]
+_USUAL = " and ".join(host.name for host in hosts.every() if host.is_usual)
+NewHost = Annotated[HostName | None, typer.Option(help=f"This host, instead of {_USUAL}.")]
 
 _SECOND_LOOK_TOKENS = 1200
 
 
 @app.command()
 def install(
-    host: OnlyHost = None,
+    host: NewHost = None,
     user: User = False,
     second_look: Annotated[
         bool | None, typer.Option(help="Let a small model check each prompt for missed notes.")
@@ -54,7 +46,8 @@ def install(
         raise LingxiError(
             "This is your home folder. Run it in a repository, or use `lingxi install --user`."
         )
-    registrations = _chosen(place, host, user)
+    chosen = [hosts.load(host)] if host else [each for each in hosts.every() if each.is_usual]
+    registrations = [each.registration(place, user=user) for each in chosen]
     _refuse_shared_hooks(registrations)
     plan = Plan(place, Receipt.recover(place).found, wanted=True)
     for registration in registrations:
@@ -63,23 +56,26 @@ def install(
     if second_look is not None:
         config.user_key_edit(place, "second_look", second_look).check()
     if not user:
-        _prepare_repository(place)
+        _prepare_repository(place, registrations)
     if warning := point_launchers(place.home, FORMAT):
         say(warning)
-    _save(plan)
+    save(plan, registrations)
     for registration in registrations:
         say(f"Registered with {registration.host}: {registration.hooks_file}")
-    say(f"`lingxi uninstall{_flags(host, user)}` takes it back.")
+    say(f"`lingxi uninstall{flags(host, user)}` takes it back.")
     for registration in registrations:
         if registration.notice:
             say(registration.notice)
     if not user:
-        shared = [path for registration in registrations for path in registration.shared_paths]
-        paths = " ".join(dict.fromkeys([".lingxi/", *shared]))
-        say(f"Commit these, so that worktrees and teammates get the hooks: {paths}")
+        _say_what_to_commit(plan, registrations)
     if place.linked and not user:
         say("The hosts read hooks from the main checkout, so run `lingxi install` there too.")
+    if not host:
+        _mention_other_hosts(place, user)
     settings = config.load(place)
+    for each in chosen:
+        if not each.backend and settings.backend == "auto":
+            say(f"No model reads {each.title}'s conversations until you set `backend`.")
     say(
         f"Learning makes at most {settings.max_calls_per_day} model calls a day. "
         f"Paid by: {who_pays(settings)}.",
@@ -87,6 +83,35 @@ def install(
         "`lingxi distill --dry-run` shows what would be sent.",
     )
     _offer_second_look(place, settings, second_look)
+
+
+def _say_what_to_commit(plan: Plan, registrations: list[Registration]) -> None:
+    shared = [path for registration in registrations for path in registration.shared_paths]
+    names = [path.relative_to(plan.place.root).as_posix() for path in plan.names]
+    names.append(".lingxi/memory/project/a-note.md")
+    ignored = worktree.ignored(plan.place, names)
+    to_commit, left_out = [], []
+    for path in dict.fromkeys([".lingxi/", *shared]):
+        inside = {name for name in names if name.startswith(path)}
+        if inside <= ignored:
+            left_out.append(path)
+        else:
+            to_commit.append(path)
+            left_out += sorted(inside & ignored)
+    if to_commit:
+        say(f"Commit these, so that worktrees and teammates get the hooks: {' '.join(to_commit)}")
+    if left_out:
+        say(
+            f"Git ignores these, so they stay in this checkout: {' '.join(left_out)}",
+            "To share them, stop ignoring them. Otherwise each clone needs `lingxi install`.",
+        )
+
+
+def _mention_other_hosts(place: Place, user: bool) -> None:
+    for host in hosts.every():
+        if not host.is_usual and host.is_present() and not is_installed(place, host, user):
+            command = f"lingxi install{flags(host.name, user)}"
+            say(f"{host.title} is on this machine too. `{command}` adds it.")
 
 
 def _offer_second_look(place: Place, settings: config.Config, answer: bool | None) -> None:
@@ -117,43 +142,6 @@ def _second_look_cost() -> str:
     return cost
 
 
-@app.command()
-def uninstall(host: OnlyHost = None, user: User = False) -> None:
-    """Remove what `install` registered. The notes stay."""
-    place = open_place()
-    plan = Plan(place, Receipt.recover(place).found, wanted=False)
-    outcomes = []
-    for registration in _chosen(place, host, user):
-        earlier = set(plan.names)
-        registration.plan(plan)
-        removed = any(plan.names[name].changed for name in plan.names.keys() - earlier)
-        verb = "Removed from" if removed else "Not registered with"
-        outcomes.append(f"{verb} {registration.host}.")
-    if host:
-        plan.spare(_of_other_hosts(place, host, user))
-    _save(plan)
-    say(*outcomes)
-    if plan.edits:
-        say(
-            f"`lingxi install{_flags(host, user)}` brings it back. "
-            f"The files as they were are in {backup_folder(place)}."
-        )
-    if not user and not host:
-        link = Path(place.in_tree(".lingxi"), "state")
-        if link.is_symlink():
-            link.unlink()
-    say("Your notes are kept.")
-
-
-def _chosen(place: Place, host: str | None, user: bool) -> list[Registration]:
-    chosen = [hosts.load(host)] if host else hosts.every()
-    return [each.registration(place, user=user) for each in chosen]
-
-
-def _flags(host: str | None, user: bool) -> str:
-    return (f" --host {host}" if host else "") + (" --user" if user else "")
-
-
 def _refuse_shared_hooks(registrations: list[Registration]) -> None:
     for one, other in combinations(registrations, 2):
         if same_file(one.hooks_file, other.hooks_file):
@@ -163,48 +151,13 @@ def _refuse_shared_hooks(registrations: list[Registration]) -> None:
             )
 
 
-def _of_other_hosts(place: Place, host: str, user: bool) -> Plan:
-    """The files that they still need: a link can give two hosts one folder of skills."""
-    plan = Plan(place, {}, wanted=False)
-    for registration in _chosen(place, None, user):
-        if registration.host != host and registration.is_installed():
-            registration.plan_skills(plan)
-    return plan
-
-
-def _save(plan: Plan) -> None:
-    plan.check()
-    receipt = Receipt.recover(plan.place)
-    if plan.wanted:
-        receipt.replace(found=plan.found).save(plan.place)
-    for edit, undo in plan.save().items():
-        if not edit.exists:
-            say(f"Deleted {edit.path}")
-        elif edit.existed:
-            say(f"Changed {edit.path}. {undo}")
-    if not plan.wanted and plan.found != receipt.found:
-        receipt.replace(found=plan.found).save(plan.place)
-    say(*plan.remarks)
-
-
-def _prepare_repository(place: Place) -> None:
+def _prepare_repository(place: Place, registrations: list[Registration]) -> None:
     place.prepare()
     prepare_tree(place)
     link = Path(place.in_tree(".lingxi"), "state")
     if not os.path.lexists(link):
         link.symlink_to(os.path.relpath(place.state, link.parent))
-    for host in hosts.every():
-        for path in host.registration(place).private_paths:
-            _keep_out_of_git(place, path)
+    for registration in registrations:
+        for path in registration.private_paths:
+            worktree.keep_out(place, path)
     Store(place)
-
-
-def _keep_out_of_git(place: Place, path: str) -> None:
-    if not place.git or git(place.root, "check-ignore", path, allowed=(0, 1, 128)):
-        return
-    exclude = Path(place.git, "info", "exclude")
-    exclude.parent.mkdir(exist_ok=True)
-    if exclude.exists() and path.encode() in exclude.read_bytes():
-        return
-    with exclude.open("a", encoding="utf-8") as file:
-        file.write(f"\n/{path}\n")

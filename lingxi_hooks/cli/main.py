@@ -26,6 +26,7 @@ from lingxi_hooks.cli import (
     recall,
     remember,
     status,
+    uninstall,
     workflow,
 )
 from lingxi_hooks.cli.output import say, warn
@@ -45,6 +46,7 @@ app = typer.Typer(
 )
 for _module in (
     install,
+    uninstall,
     doctor,
     status,
     remember,

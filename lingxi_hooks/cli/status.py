@@ -8,9 +8,8 @@ from typing import Annotated, Any
 
 import typer
 
-from lingxi_hooks import config
+from lingxi_hooks import config, hosts
 from lingxi_hooks.cli.output import AsJson, count, dump, say, when
-from lingxi_hooks.hosts import HOSTS
 from lingxi_hooks.learn import enrich
 from lingxi_hooks.llm.model import who_pays
 from lingxi_hooks.memory.store import Store
@@ -50,6 +49,7 @@ def _about_the_notes(facts: dict[str, Any]) -> Iterator[tuple[str, str]]:
     fired = [
         f"{host} last fired {when(at)}" if at else f"{host} never fired"
         for host, at in facts["hooks"].items()
+        if at or hosts.load(host).is_usual
     ]
     yield "Hooks", "; ".join(fired)
     for note in facts["repeated_corrections"][-10:]:
@@ -124,7 +124,7 @@ def _facts(place: Place) -> dict[str, Any]:
             if note.overlay.missed or note.overlay.ignored
         ],
         "weeks": list(map(asdict, weeks.last_weeks(store))),
-        "hooks": {host: activity.fired.get(host) for host in HOSTS},
+        "hooks": {host: activity.fired.get(host) for host in hosts.HOSTS},
         "backend": settings.backend,
         "paid_by": who_pays(settings),
         "today": {account: spent.to_json(defaults=True) for account, spent in today.items()},

@@ -129,6 +129,8 @@ class Host:
     title: str
     """What its makers call it."""
     event_type: type[Event]
+    is_usual = True
+    """A plain `lingxi install` registers with it."""
     skill_prefix = "/"
     """What the user types before a skill's name."""
 
@@ -157,6 +159,12 @@ class Host:
         """The repository's texts that it is sure to load when it starts in `cwd`."""
         texts: list[str] = self._module("instructions").texts(place, cwd)
         return texts
+
+    def is_present(self) -> bool:
+        """Whether it is on this machine, as a program of its name or by its settings."""
+        import shutil
+
+        return bool(shutil.which(self.name)) or os.path.isdir(self.user_folder())
 
     def memory_folder(self, place: Place) -> str:
         """Where it keeps an auto memory of the repository that can be imported, if anywhere."""

@@ -119,6 +119,11 @@ class Registration(ABC):
             return "lingxi-hook" in read_text(self.hooks_file)
         return False
 
+    def is_among(self, hooks_files: list[str]) -> bool:
+        with suppress(LingxiError):
+            return str(self.hooks_file) in hooks_files
+        return False
+
     def plan(self, plan: Plan) -> None:
         self.plan_settings(plan)
         self.plan_skills(plan)

@@ -61,9 +61,9 @@ def who_pays(config: Config) -> str:
         return client_type(config.backend).payer()
     clauses: list[str] = []
     for host in hosts.every():
-        payer = client_type(host.backend).payer() if host.backend else _PAYERS["none"]
-        whose = f"{host.title}'s" if clauses else f"{host.title}'s conversations"
-        clauses.append(f"for {whose}, {payer}")
+        if host.backend:
+            whose = f"{host.title}'s" if clauses else f"{host.title}'s conversations"
+            clauses.append(f"for {whose}, {client_type(host.backend).payer()}")
     return "; ".join(clauses)
 
 

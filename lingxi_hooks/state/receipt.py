@@ -1,4 +1,4 @@
-"""What `install` found in place, and `uninstall` would otherwise take for ours."""
+"""What `install` did, and what it found that `uninstall` would otherwise take for ours."""
 
 import os
 
@@ -12,6 +12,8 @@ class Receipt(StateFile):
     found: dict[str, list[str]] = {}
     """By real path: the empty tables and lists, and the members that we would have added. The
     empty name stands for an empty file or folder."""
+    hooks_files: list[str] = []
+    """Those that it wrote our hooks to, so that `doctor` can tell when one has lost them."""
 
     @classmethod
     def location(cls, place: Place, key: str = "") -> str:

@@ -186,7 +186,7 @@ def test_each_of_its_variables_marks_an_agent(host, monkeypatch):
 def test_its_conversations_go_to_its_own_client_or_to_none(world, host):
     settings = config.load(world.place)
 
-    assert host.title in who_pays(settings)
+    assert (host.title in who_pays(settings)) == bool(host.backend)
     if host.backend:
         assert backend_for(settings, host.name).name == host.backend
     else:

@@ -1,0 +1,34 @@
+"""What git makes of the files in a work tree. Names are relative to its root."""
+
+from pathlib import Path
+
+from lingxi_hooks.git import git
+from lingxi_hooks.place import Place
+
+
+def tracked(place: Place, names: list[str]) -> set[str]:
+    if not place.git or not names:
+        return set()
+    listed = git(place.root, "--literal-pathspecs", "ls-files", "-z", *names, allowed=(0, 128))
+    return set(listed.split("\0")) & set(names)
+
+
+def ignored(place: Place, names: list[str]) -> set[str]:
+    if not place.git:
+        return set()
+    # Git refuses a name that leads through a link.
+    real = {name: place.relative(str(Path(place.root, name))) or name for name in names}
+    listed = git(place.root, "check-ignore", "--", *real.values(), allowed=(0, 1, 128)).splitlines()
+    return {name for name in names if real[name] in listed}
+
+
+def keep_out(place: Place, name: str) -> None:
+    """Have git ignore a file in this clone."""
+    if not place.git or ignored(place, [name]):
+        return
+    exclude = Path(place.git, "info", "exclude")
+    exclude.parent.mkdir(exist_ok=True)
+    if exclude.exists() and name.encode() in exclude.read_bytes():
+        return
+    with exclude.open("a", encoding="utf-8") as file:
+        file.write(f"\n/{name}\n")
