@@ -37,6 +37,16 @@ head -n 1 "$transcript" 2>/dev/null | grep -q '"codex_exec"' && exit 0
 (set -C; : >"$0{_TOLD}") 2>/dev/null && echo '{{"systemMessage": "{_GONE}"}}'
 exit 0
 """
+_NO_TOOLS = {
+    '"initialize"': (
+        '"result":{"protocolVersion":"2025-06-18","capabilities":{},'
+        '"serverInfo":{"name":"lingxi is not installed","version":"0"}}'
+    ),
+    '"tools.list"': '"result":{"tools":[]}',
+    '"method"': '"error":{"code":-32601,"message":"lingxi is not installed"}',
+}
+"""An MCP server's reply to a request, by the first of these patterns that the request matches."""
+_REQUEST_ID = '.*"id": *([0-9]+|"[^"]*").*'
 
 
 def hook_command(*arguments: str) -> str:
@@ -45,7 +55,13 @@ def hook_command(*arguments: str) -> str:
 
 
 def mcp_command() -> dict[str, object]:
-    return {"command": "sh", "args": ["-c", f'PATH={BIN}:$PATH" exec lingxi mcp']}
+    """Where lingxi is not installed, a server with no tools spares the teammate a warning."""
+    replies = [
+        rf"""-e '/{pattern}/s/{_REQUEST_ID}/{{"jsonrpc":"2.0","id":\1,{reply}}}/p'"""
+        for pattern, reply in _NO_TOOLS.items()
+    ]
+    ours = f'PATH={BIN}:$PATH"; command -v lingxi >/dev/null && exec lingxi mcp'
+    return {"command": "sh", "args": ["-c", f"{ours}; exec sed -nuE {' '.join(replies)}"]}
 
 
 def hook_script(home: str) -> Path:

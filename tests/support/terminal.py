@@ -20,7 +20,8 @@ _READY = "? for shortcuts"
 class Terminal:
     """For a `with` block, at whose end the client has ended."""
 
-    def __init__(self, clients, host):
+    def __init__(self, clients, host, *, flags=None, ready=_READY):
+        self._flags, self._ready = flags or _FLAGS[host], ready
         self.world, self.api, self.host = clients.world, clients.api, host
         self._socket = f"{host}.tmux"
         if not shutil.which("tmux"):
@@ -37,9 +38,9 @@ class Terminal:
         try:
             until((self.world.folder / self._socket).exists)
             size = ["-x", "240", "-y", "100"]
-            command = [binary(self.host), *_FLAGS[self.host]]
+            command = [binary(self.host), *self._flags]
             self._tmux("new-session", "-d", *size, "-c", self.world.repo, *command)
-            self.wait_for(_READY)
+            self.wait_for(self._ready)
         except BaseException:
             self.__exit__()
             raise

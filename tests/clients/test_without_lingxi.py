@@ -1,0 +1,26 @@
+"""What a teammate's client makes of our committed files, where lingxi is not installed."""
+
+import shutil
+
+import pytest
+
+from tests.support.terminal import Terminal
+
+
+@pytest.fixture(autouse=True)
+def _only_the_files(world, clients):
+    world.cli("install")
+    shutil.rmtree(world.home / ".lingxi")
+    (world.bin / "lingxi").unlink()
+
+
+def test_codex_starts_the_server_without_a_warning(clients):
+    with Terminal(clients, "codex") as terminal:
+        terminal.say("add a footer")
+        terminal.enter("/mcp")
+        terminal.wait_for("lingxi: connected (0 tools)")
+
+
+def test_claude_code_starts_it_too(clients):
+    with Terminal(clients, "claude"):  # which trusts the folder
+        assert "Connected" in clients.command("claude", "mcp", "list")
