@@ -24,3 +24,12 @@ def test_codex_starts_the_server_without_a_warning(clients):
 def test_claude_code_starts_it_too(clients):
     with Terminal(clients, "claude"):  # which trusts the folder
         assert "Connected" in clients.command("claude", "mcp", "list")
+
+
+def test_codex_names_our_hooks_when_it_asks_for_approval(clients):
+    with Terminal(clients, "codex", flags=["--no-daemon"], ready="Hooks need review") as terminal:
+        terminal.press("Enter")
+        terminal.wait_for("t trust all")
+        terminal.press("Enter")
+        terminal.wait_for("lingxi: check a tool call")
+        assert "Unnamed" not in terminal.screen
