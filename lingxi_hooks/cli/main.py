@@ -14,6 +14,7 @@ from typer.main import get_command
 from lingxi_hooks import __version__
 from lingxi_hooks.cli import (
     ask,
+    backup,
     distill,
     doctor,
     exchange,
@@ -55,6 +56,7 @@ for _module in (
     inbox,
     workflow,
     exchange,
+    backup,
     ask,
     guard,
     portrait,

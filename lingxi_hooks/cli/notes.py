@@ -1,9 +1,12 @@
 """Commands that read and change notes."""
 
+import os
+from pathlib import Path
 from typing import Annotated
 
 import typer
 
+from lingxi_hooks.cli.backup import restore_backup
 from lingxi_hooks.cli.editor import edit_in_editor
 from lingxi_hooks.cli.output import AsJson, NoteId, count, dump, say, warn
 from lingxi_hooks.cli.quotes import dated, how_often
@@ -100,15 +103,39 @@ def forget(note_id: NoteId) -> None:
 
 
 @app.command()
-def restore(note_id: NoteId) -> None:
-    """Make a forgotten or superseded note active again."""
+def restore(
+    name: Annotated[
+        str, typer.Argument(metavar="ID|FILE", help="A note's id, or what `lingxi backup` wrote.")
+    ],
+    source: Annotated[
+        str, typer.Option("--from", metavar="PATH", help="Which repository of a backup to take.")
+    ] = "",
+    personal: Annotated[
+        bool, typer.Option("--personal", help="Take only a backup's personal notes and settings.")
+    ] = False,
+) -> None:
+    """Make a forgotten or superseded note active again, or restore a backup.
+
+    A backup only adds: what is here already stays as it is.
+    """
     store = Store(open_place())
+    if source or personal or _names_a_file(store, name):
+        return restore_backup(Path(name), store.place, source=source, personal=personal)
     with store.writing() as writer:
-        note = store.get(note_id)
+        note = store.get(name)
         if not note.state.is_retired:
             return say(f"{note.id} is neither forgotten nor superseded.")
         lifecycle.restore(writer, note, own_act=not agents.called_by_agent())
     return say(f"Restored {note.id}: {note.one_liner}")
+
+
+def _names_a_file(store: Store, name: str) -> bool:
+    """Where it could be either, it is a note's id."""
+    try:
+        store.get(name)
+    except LingxiError:
+        return os.path.isfile(name) or "/" in name or "." in name
+    return False
 
 
 @app.command()

@@ -29,15 +29,17 @@ def resume(place: Place) -> None:
 
 def spans(place: Place) -> list[tuple[float, float]]:
     """When we were paused. It covers the conversations in which no hook fired to mark them."""
-    found = []
-    for folder in (place.state, place.home):
-        start = None
-        for switch in filter(None, PauseSwitch.lines(folder)):
-            if switch.paused:
-                start = start or switch.at
-            elif start:
-                found.append((start, switch.at))
-                start = None
-        if start and is_marked_as_paused(folder):
-            found.append((start, float("inf")))
+    return spans_in(place.state) + spans_in(place.home)
+
+
+def spans_in(folder: str) -> list[tuple[float, float]]:
+    found, start = [], None
+    for switch in filter(None, PauseSwitch.lines(folder)):
+        if switch.paused:
+            start = start or switch.at
+        elif start:
+            found.append((start, switch.at))
+            start = None
+    if start and is_marked_as_paused(folder):
+        found.append((start, float("inf")))
     return found
