@@ -5,10 +5,10 @@ from typing import Any
 
 from lingxi_hooks.edits import Edit
 from lingxi_hooks.errors import LingxiError
-from lingxi_hooks.formats import jsontext, tomltext
+from lingxi_hooks.formats import jsonctext, jsontext, tomltext
 from lingxi_hooks.formats.values import same
 
-_FORMATS = {".json": jsontext, ".toml": tomltext}
+_FORMATS = {".json": jsontext, ".jsonc": jsonctext, ".toml": tomltext}
 
 
 def change_data(edit: Edit, suffix: str, change: Callable[[dict[str, Any]], None]) -> None:

@@ -42,8 +42,11 @@ class Plan:
             self._record(folder, {_ITSELF} if empty else set())
         return self.names[path]
 
-    def settings(self, path: Path, change: Callable[[Settings], object]) -> None:
-        """Change a settings file. One that only we filled goes, unless it has another name."""
+    def settings(self, path: Path, change: Callable[[Settings], object], form: str = "") -> None:
+        """Change a settings file. One that only we filled goes, unless it has another name.
+
+        `form` is the suffix of its format, if that is not its own.
+        """
         edit = self.file(path)
         found = set(self._receipt.get(str(edit.path), []))
 
@@ -54,7 +57,7 @@ class Plan:
             change(settings)
             self.remarks += [f"{path} {remark}." for remark in settings.remarks]
 
-        change_data(edit, path.suffix, change_settings)
+        change_data(edit, form or path.suffix, change_settings)
         self._record(edit.path, found)
         emptied = edit.changed and edit.text.strip() in ("", "{}")
         if emptied and _ITSELF not in found and not _is_linked(path):
