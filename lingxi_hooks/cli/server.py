@@ -1,15 +1,16 @@
 """The MCP server. It runs outside a host's sandbox, which is how the skills write from there."""
 
 import json
+import os
 from collections.abc import Awaitable, Callable
 from functools import wraps
 from typing import Any, Literal, ParamSpec
 
 from mcp.server.mcpserver import Context
 from mcp.server.mcpserver.exceptions import ToolError
-from mcp.types import InputRequiredResult, ToolAnnotations
+from mcp.types import CallToolResult, InputRequiredResult, TextContent, ToolAnnotations
 
-from lingxi_hooks import __version__, config
+from lingxi_hooks import __version__, config, hosts
 from lingxi_hooks.cli.connection import PAUSED, Server
 from lingxi_hooks.deliver import brief
 from lingxi_hooks.errors import LingxiError
@@ -48,11 +49,7 @@ def _tool(
                 result = await function(*args, **kwargs)
             except (LingxiError, OSError) as error:
                 raise ToolError(scrub(str(error))) from None
-            return (
-                result
-                if isinstance(result, InputRequiredResult)
-                else json.dumps(scrub_all(result), ensure_ascii=False)
-            )
+            return result if isinstance(result, InputRequiredResult) else _reply(scrub_all(result))
 
         add = server.tool(
             name or None,
@@ -63,6 +60,16 @@ def _tool(
         return add(guarded)
 
     return register
+
+
+def _reply(result: object) -> str | CallToolResult:
+    """Only a host that needs it gets an object too: the others would show it instead."""
+    text = json.dumps(result, ensure_ascii=False)
+    strict = [host for host in hosts.every() if not host.takes_lists_from_mcp]
+    is_strict = any(os.environ.get(name) for host in strict for name in host.agent_variables)
+    if isinstance(result, dict) or not is_strict:
+        return text
+    return CallToolResult(content=[TextContent(text=text)], structured_content={"result": result})
 
 
 def _store() -> Store:

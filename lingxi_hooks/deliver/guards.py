@@ -18,6 +18,10 @@ _MOVE_FIRST = "If you are moving it, take it out there first."
 _MOVE_NEXT = "If you are moving it, that is fine: take it out there. A copy breaks the rule."
 
 
+def would_block(moment: Moment, record: ConversationRecord, hits: list[Hit]) -> bool:
+    return any(hit.blocks and moment.binds(record, hit.rule) for hit in hits)
+
+
 def judge(moment: Moment, record: ConversationRecord, hits: list[Hit]) -> tuple[str, bool]:
     """The message for the hits that bind this agent, and whether the call is blocked."""
     first: dict[str, Hit] = {}

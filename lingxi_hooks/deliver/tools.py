@@ -63,13 +63,9 @@ def _before(part: Part, personal: set[str]) -> tuple[str, bool]:
     if not (broken or holding or reminding or on_files or may_owe):
         return "", False
     with moment.record() as record:
-        warning = ""
-        if broken:
-            from lingxi_hooks.deliver import guards
-
-            warning, blocks = guards.judge(moment, record, broken)
-            if blocks:
-                return warning, True
+        warning, blocks = _judge(moment, record, broken)
+        if blocks:
+            return warning, True
         if holding or may_owe:
             from lingxi_hooks.deliver import holds
 
@@ -81,7 +77,23 @@ def _before(part: Part, personal: set[str]) -> tuple[str, bool]:
         offers = holding + reminding + on_files
         if may_owe:
             offers += obligations.still_open(moment, record)
+        if not moment.host.takes_context_before_a_tool:
+            from lingxi_hooks.deliver import postponed
+
+            postponed.keep(part, record, broken, offers)
+            return "", False
         return f"{warning}\n{_reminder(moment, record, offers)}".strip(), False
+
+
+def _judge(moment: Moment, record: ConversationRecord, broken: list[Hit]) -> tuple[str, bool]:
+    """A warning that the host would drop is left for later."""
+    if not broken:
+        return "", False
+    from lingxi_hooks.deliver import guards
+
+    if moment.host.takes_context_before_a_tool or guards.would_block(moment, record, broken):
+        return guards.judge(moment, record, broken)
+    return "", False
 
 
 def after(moment: Moment) -> dict[str, Any]:
@@ -101,10 +113,26 @@ def after(moment: Moment) -> dict[str, Any]:
 
             everywhere = parts.visited(moment, seen.visited, action.command)
             parts.answers(everywhere, lambda part: _note_command(part, failed=failure is not None))
-    if not failure or not (offers := _on_error(moment, failure)):
-        return {}
-    with moment.record() as record:
-        return event.reply(_reminder(moment, record, offers))
+    texts = []
+    if not moment.host.takes_context_before_a_tool:
+        texts = _in_each_checkout(moment, action, _postponed)
+    if failure and (offers := _on_error(moment, failure)):
+        with moment.record() as record:
+            texts.append(_reminder(moment, record, offers))
+    return event.reply("\n".join(filter(None, texts)))
+
+
+def _postponed(part: Part) -> str:
+    from lingxi_hooks.deliver import postponed
+
+    if not postponed.is_waiting(part):
+        return ""
+    from lingxi_hooks.deliver import guards
+
+    with part.moment.record() as record:
+        broken, offers = postponed.take(part, record)
+        warning, _ = guards.judge(part.moment, record, broken)
+        return f"{warning}\n{_reminder(part.moment, record, offers)}".strip()
 
 
 def _note_edits(part: Part) -> None:

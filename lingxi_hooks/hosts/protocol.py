@@ -134,6 +134,13 @@ class Host:
     skill_prefix = "/"
     """What the user types before a skill's name."""
 
+    takes_context_before_a_tool = True
+    """If not, warnings and reminders come with the tool's result."""
+    takes_a_second_look = True
+    """It can run that hook beside the turn, which therefore does not wait for a model."""
+    takes_lists_from_mcp = True
+    """If not, it rejects a result whose text is a JSON list, unless an object comes with it."""
+
     schedules_prompts = False
     """Its agent can have a prompt submitted later, which a hook cannot tell from a typed one."""
 

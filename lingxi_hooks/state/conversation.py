@@ -25,6 +25,16 @@ class Submission(Stored):
     at: float = 0
 
 
+class Postponed(Stored):
+    """A reminder with its reason, or a warning with the line that it is about."""
+
+    id: str = ""
+    reason: str = ""
+    path: str = ""
+    line: str = ""
+    origin: str = ""
+
+
 class ConversationRecord(HookFile):
     NAME = "ledgers/{}.json"
 
@@ -72,6 +82,8 @@ class ConversationRecord(HookFile):
     """By agent, the notes whose trigger has held a call."""
     held_calls: list[str] = []
     """Digests of the calls that were held in this turn and have not been tried again."""
+    postponed: dict[str, list[Postponed]] = {}
+    """By the digest of a call of this turn: what is to come with its result."""
 
     waived: list[str] = []
     claimed_waivers: dict[str, list[Submission]] = {}
@@ -149,7 +161,7 @@ class ConversationRecord(HookFile):
 
     def next_turn(self) -> None:
         self.turn += 1
-        self.held_calls = []
+        self.held_calls, self.postponed = [], {}
         recent = self.made_edits.items()
         self.made_edits = {name: turn for name, turn in recent if self.turn - turn <= 1}
 
@@ -231,6 +243,9 @@ class ConversationRecord(HookFile):
         was_held = call in self.held_calls
         self.held_calls = [other for other in self.held_calls if other != call]
         return was_held
+
+    def postpone(self, call: str, what: list[Postponed]) -> None:
+        self.postponed = dict([*self.postponed.items(), (call, what)][-_MOST_HELD_CALLS:])
 
     def remind(self, note_ids: list[str]) -> None:
         self.reminded += note_ids
