@@ -11,7 +11,7 @@ if TYPE_CHECKING:
 
     from lingxi_hooks.hosts.protocol import Event, Host
 
-HOSTS = ("claude", "codex")
+HOSTS = ("claude", "codex", "gemini")
 DEFAULT = "claude"
 """Owns the events and transcripts that bear no other host's mark."""
 
@@ -43,4 +43,6 @@ def _sender(payload: dict[str, Any], arguments: list[str]) -> str:
     # The plugin has one registration for all hosts, so its arguments name none.
     if "turn_id" in payload or "/rollout-" in str(payload.get("transcript_path")):
         return "codex"
+    if "/.gemini/tmp/" in str(payload.get("transcript_path")):
+        return "gemini"
     return DEFAULT

@@ -25,6 +25,7 @@ _MACHINE_MADE = (
     "<user_instructions>",
     "<turn_aborted>",
     "<skill>",
+    "<state_snapshot>",
     "<teammate-message",
     "<subagent_notification>",
     "# AGENTS.md instructions",

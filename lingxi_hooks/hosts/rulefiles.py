@@ -12,7 +12,6 @@ from lingxi_hooks.place import Place
 # Of agents that are no hosts. A name that ends in a slash is a folder of rule files.
 _OTHERS = (
     "AGENT.md",
-    "GEMINI.md",
     "QWEN.md",
     "WARP.md",
     "CRUSH.md",

@@ -34,6 +34,7 @@ def read(path: Path, *, head_only: bool = False) -> Conversation:
     for record in islice(records(path), _HEAD_RECORDS if head_only else None):
         if reader is None:
             reader = hosts.load(host_of(path, record)).reader()
+            reader.conversation.path = str(path)
         reader.conversation.records += 1
         last_time = record.get("timestamp") or last_time
         # A record of a shape that we do not know is skipped.
