@@ -79,6 +79,8 @@ class Moment:
 
         event = self.event.fingerprint + ("-again" if self.is_second_look else "")
         via = next((name for name in ("plugin", "user") if name in self.arguments), "repository")
+        if self.event.host not in self.arguments:  # it runs another host's hooks beside its own
+            via += ", borrowed"
         working = None
         if self.place.state != self.working_place.state:
             with ConversationRecord.changing(self.working_place, self.event.session) as working:

@@ -139,7 +139,7 @@ def _look_again(moment: Moment) -> dict[str, Any]:
 
 def _is_judged(moment: Moment) -> bool:
     """Whether a second look can be counted on: it is on, and did not fail last time."""
-    if not moment.index.settings.second_look:
+    if not (moment.index.settings.second_look and moment.host.takes_a_second_look):
         return False
     return not Activity.recover(moment.place).second_look_failed
 

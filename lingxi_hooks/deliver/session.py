@@ -36,6 +36,13 @@ def start(moment: Moment) -> dict[str, Any]:
     return event.reply(text, _report_in(moment) if event.source != "compact" else "")
 
 
+def compact(moment: Moment) -> None:
+    """For a host that reports no start after a compaction. The next prompt brings the summary."""
+    with moment.record() as record:
+        record.drop_context(moment.event.agent)
+    moment.tell_the_visited(record, drops_context=True)
+
+
 def start_subagent(moment: Moment) -> dict[str, Any]:
     moment.event.agent = moment.event.agent or "subagent"
     with moment.record() as record:

@@ -21,6 +21,7 @@ _HANDLERS = {
     "SessionStart": ("session", "start"),
     "SubagentStart": ("session", "start_subagent"),
     "SessionEnd": ("session", "end"),
+    "PreCompact": ("session", "compact"),
     "UserPromptSubmit": ("prompt", "submit"),
     "PreToolUse": ("tools", "before"),
     "PostToolUse": ("tools", "after"),

@@ -134,6 +134,9 @@ class Host:
     skill_prefix = "/"
     """What the user types before a skill's name."""
 
+    takes_a_second_look = True
+    """It can run that hook beside the turn, which therefore does not wait for a model."""
+
     schedules_prompts = False
     """Its agent can have a prompt submitted later, which a hook cannot tell from a typed one."""
 

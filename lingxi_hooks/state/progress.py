@@ -29,8 +29,9 @@ class Entry(Stored):
 
 
 def key_of(path: Path) -> str:
-    """The same after a transcript is archived or compressed."""
-    return path.name.removesuffix(".zst").removesuffix(".jsonl")
+    """The same after a transcript is archived or compressed. A mere log goes by its folder."""
+    name = path.name.removesuffix(".zst").removesuffix(".jsonl")
+    return path.parent.name if name == "events" else name
 
 
 def size_and_time(path: Path) -> list[int]:
