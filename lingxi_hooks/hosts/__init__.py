@@ -5,15 +5,18 @@
 
 from __future__ import annotations
 
+from lingxi_hooks.hosts import senders
+from lingxi_hooks.hosts.protocol import Event, Host
+
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
-    from lingxi_hooks.hosts.protocol import Event, Host
-
-HOSTS = ("claude", "codex")
+HOSTS = ("claude", "codex", "copilot")
 DEFAULT = "claude"
 """Owns the events and transcripts that bear no other host's mark."""
+_FLAGS = ("plugin", "user", "second-look")
+"""What a hook's command may say beside the host's name."""
 
 
 def load(name: str) -> Host:
@@ -31,16 +34,19 @@ def backends() -> list[str]:
 
 
 def read_event(payload: dict[str, Any], arguments: list[str]) -> Event:
-    """The event in a hook's input. Only the host that sent it is loaded."""
-    name = _sender(payload, arguments)
-    return load(name).event_type(name, payload)
+    """The event in a hook's input. Only the host that sent it is loaded.
+
+    One that is to get no answer, as from a host that we do not know, has no name.
+    """
+    if name := _sender(payload, arguments):
+        host = load(name)
+        if host.takes_a_second_look or "second-look" not in arguments:
+            return host.event_type(name, payload)
+    return Event(name, {})
 
 
 def _sender(payload: dict[str, Any], arguments: list[str]) -> str:
-    for argument in arguments:
-        if argument in HOSTS:
-            return argument
-    # The plugin has one registration for all hosts, so its arguments name none.
-    if "turn_id" in payload or "/rollout-" in str(payload.get("transcript_path")):
-        return "codex"
-    return DEFAULT
+    names = [argument for argument in arguments if argument not in _FLAGS]
+    if names and names[0] not in HOSTS:
+        return senders.UNKNOWN
+    return senders.sender(payload, names[0] if names else "")

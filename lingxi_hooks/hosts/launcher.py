@@ -29,6 +29,7 @@ _SAY_ONCE = f"""\
 event=$(cat)
 has() {{ printf %s "$event" | grep -Eq "$1"; }}
 [ -e "$0{_TOLD}" ] || [ "$CLAUDE_CODE_SESSION_ATTENDED" = 0 ] && exit 0
+[ -n "$COPILOT_PROJECT_DIR" ] && exit 0
 case "$*" in *second-look*) exit 0 ;; esac
 has '"hook_event_name": *"(SessionStart|UserPromptSubmit|Stop)"' || exit 0
 has '"agent_id": *"|"transcript_path": *null' && exit 0

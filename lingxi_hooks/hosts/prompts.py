@@ -15,6 +15,8 @@ _CODEX_INIT = "Generate a file named AGENTS.md"
 _MACHINE_MADE = (
     OWN_CALL,
     "<task-notification>",
+    "<system_notification>",
+    "[Scheduled prompt #",
     "<hook_prompt",
     "<local-command-",
     "<bash-input>",
@@ -44,6 +46,7 @@ _WRAPPERS = (
     "system-reminder",
     "system_instruction",
     "system-instruction",
+    "skill-context",
     "ide_selection",
     "ide_opened_file",
 )

@@ -97,7 +97,8 @@ def _is_our_server(entry: object) -> bool:
 
 
 def _is_our_handler(value: object) -> bool:
-    return isinstance(value, dict) and f'{BIN}/lingxi-hook"' in str(value.get("command"))
+    command = (value.get("command") or value.get("bash")) if isinstance(value, dict) else ""
+    return f'{BIN}/lingxi-hook"' in str(command)
 
 
 def _holds_our_hook(value: object) -> bool:

@@ -69,7 +69,9 @@ def test_its_prompts_are_read_and_told_apart(host):
     assert len({event.fingerprint for event in prompts}) == len(prompts)
 
 
-def test_its_conversations_are_recognised_when_the_arguments_name_no_host(host):
+def test_its_conversations_are_recognised_when_the_arguments_name_no_host(host, monkeypatch):
+    for name in host.agent_variables:
+        monkeypatch.setenv(name, "1")
     senders = {
         hosts.read_event(event.payload, ["plugin"]).host
         for event in events(host)

@@ -8,6 +8,7 @@ from pathlib import Path
 
 from lingxi_hooks.hosts.claude import folder_name
 from lingxi_hooks.text import timestamp
+from tests.support import copilot
 
 
 def transcript(world, *turns, host="claude", cwd=None, hours_ago=2, session=None):
@@ -25,6 +26,9 @@ def transcript(world, *turns, host="claude", cwd=None, hours_ago=2, session=None
     if host == "claude":
         path = world.home / ".claude/projects" / folder_name(cwd) / f"{session}.jsonl"
         records = _claude(turns, session, cwd)
+    elif host == "copilot":
+        path = world.home / ".copilot/session-state" / session / "events.jsonl"
+        records = copilot.transcript_records(turns, session, cwd)
     else:
         path = (
             world.home
