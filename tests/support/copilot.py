@@ -27,13 +27,12 @@ class Copilot:
             "XDG_CACHE_HOME": str(cache),
         }
 
-    def expect(self, *script):
-        """Have the agent give these replies, and then "ok"."""
-        self.api.script = [_streamed(reply) for reply in [*script, *["ok"] * 10]]
-
     def talk(self, prompt, *script, cwd=None, env=None):
-        """Hold one conversation. Returns the text of each request to the agent's model."""
-        self.expect(*script)
+        """Hold one conversation. Returns the text of each request to the agent's model.
+
+        A None in the script stands for the reply to another client.
+        """
+        self.api.script = [streamed(reply) for reply in [*script, *["ok"] * 10]]
         first = len(self.api.requests)
         done = subprocess.run(
             [self.binary, "--allow-all", "-p", prompt],
@@ -49,7 +48,9 @@ class Copilot:
         return [text_of(body) for body in self.api.requests[first:]]
 
 
-def _streamed(reply):
+def streamed(reply):
+    if reply is None:
+        return "ok"
     if isinstance(reply, Call):
         function = {"name": reply.name, "arguments": json.dumps(reply.input)}
         call = {"index": 0, "id": uuid.uuid4().hex, "type": "function", "function": function}
