@@ -26,8 +26,13 @@ class Providers:
 
     def reason_to_wait(self, conversation: Conversation) -> str:
         host = hosts.load(conversation.host)
-        if self.is_chosen or not host.backend:
+        if self.is_chosen:
             return ""
+        if not host.backend:
+            return (
+                f"{host.title} cannot serve as a backend. "
+                "To have its conversations read, set `backend` in your config"
+            )
         held, reached = self.of(conversation), _named(host, host.endpoint_from_here())
         if held == reached:
             return ""
