@@ -176,3 +176,12 @@ def test_only_what_it_is_sure_to_load_counts(world, name, front, is_loaded):
     instructions = Instructions(world.place, hosts.load("copilot"), str(world.repo))
 
     assert instructions.contain(UTC.rule) == is_loaded
+
+
+def test_a_conversation_that_waits_for_a_backend_is_no_failure(world):
+    transcript(world, MONEY.quote, host="copilot")
+
+    world.cli("distill")
+
+    assert "1x: Copilot CLI cannot serve as a backend" in world.cli("status").out
+    assert not Activity.recover(world.place).failure
