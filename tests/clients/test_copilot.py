@@ -22,6 +22,14 @@ def copilot(world, api, tmp_path_factory):
     return Copilot(world, api, tmp_path_factory.getbasetemp() / "copilot-cache")
 
 
+@pytest.fixture
+def claude(world, clients):
+    """With a stored login: Copilot keeps ANTHROPIC_API_KEY from its hooks and commands."""
+    login = {"primaryApiKey": world.env["ANTHROPIC_API_KEY"]}
+    (world.home / ".claude.json").write_text(json.dumps(login))
+    return clients
+
+
 def install(world, way="own"):
     """Without the MCP server, whose start would be most of each turn's time."""
     for flags in WAYS[way]:
@@ -150,7 +158,7 @@ def test_a_tool_trigger_holds_an_mcp_call(world, copilot):
     assert "Ask before you look" in held.partition("Held once")[2]
 
 
-def test_it_teaches_claude_code_once_the_user_has_chosen_a_backend(world, copilot, clients, api):
+def test_it_teaches_claude_code_once_the_user_has_chosen_a_backend(world, copilot, claude, api):
     install(world, "both")
     world.configure(capture_scripted=True, interval_minutes=0)
 
@@ -161,7 +169,7 @@ def test_it_teaches_claude_code_once_the_user_has_chosen_a_backend(world, copilo
     world.configure(backend="claude")
     copilot.talk("hello")
 
-    (request,) = clients.talk("claude", RELATED)
+    (request,) = claude.talk("claude", RELATED)
     assert request.count(MONEY.rule) == 2
     assert not world.errors()
 
@@ -178,7 +186,7 @@ def test_its_turn_waits_for_no_second_look(world, copilot, model):
     assert "second_look" not in model.purposes
 
 
-def test_claude_code_started_by_its_agent_is_claude_code(world, copilot, clients):
+def test_claude_code_started_by_its_agent_is_claude_code(world, copilot, claude):
     install(world, "claude's")
     world.configure(backend="none")
     world.note("MEM-2", ZORB)
