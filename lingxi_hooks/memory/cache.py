@@ -14,7 +14,7 @@ from lingxi_hooks.memory.scan import NOTE_BYTES, Stamps, fingerprint, scan, stam
 from lingxi_hooks.place import FOLDERS, Place, digest
 from lingxi_hooks.search.index import Index
 
-FORMAT = 5
+FORMAT = 6
 """Raise it whenever the tables, or the terms made from a text, change."""
 _ON_THE_SPOT, _BYTES_PER_NOTE = 200, 5000
 _ON_THE_SPOT_IF_READ_ONLY = 1000

@@ -13,7 +13,7 @@ from typing import NamedTuple
 from lingxi_hooks.errors import BusyError, LingxiError
 from lingxi_hooks.files import read_text, write_text
 from lingxi_hooks.locks import locked
-from lingxi_hooks.memory import notefile
+from lingxi_hooks.memory import names, notefile
 from lingxi_hooks.memory.history import ALL_EVER_SEEN, OWN_BRANCHES, History
 from lingxi_hooks.memory.scan import NOTE_BYTES, Stamps
 from lingxi_hooks.place import TRACKED, Place, digest
@@ -55,27 +55,42 @@ def refresh(place: Place, paths: list[str]) -> bool:
         with locked(place.lock("memory"), _LOCK_SECONDS):
             for path in paths:
                 if text := _text_to_copy(place, path):
-                    _write_copy(place, path, text)
+                    _write_copy(place, _id_of(place, path), path, text)
     except (OSError, BusyError):
         return False
     return True
 
 
+def _id_of(place: Place, path: str) -> str:
+    """The id under which this tracked file would have its copy."""
+    stem = names.stem(path)
+    return stem if os.path.exists(copy_path(place, stem)) else names.without_words(path)
+
+
+def _is_its_file(place: Place, path: str, overlay: Overlay) -> bool:
+    """Whether the copy was made of this file, which may have got other words in its name since."""
+    original = os.path.join(place.root, overlay.tracked_path)
+    is_beside = os.path.dirname(path) == os.path.dirname(original)
+    return path == original or (is_beside and not os.path.lexists(original))
+
+
 def _text_to_copy(place: Place, path: str) -> str:
-    note_id = Path(path).stem
+    note_id = _id_of(place, path)
     copy = copy_path(place, note_id)
     if not os.path.exists(copy) or os.path.islink(path):
         return ""
     with suppress(OSError, LingxiError):
         overlay = Overlay.read(place, note_id)
         text, copied = read_text(path, NOTE_BYTES), read_text(copy, NOTE_BYTES)
-        is_its_file = path == os.path.join(place.root, overlay.tracked_path)
+        is_its_file = _is_its_file(place, path, overlay)
         if text == copied:
+            is_renamed = is_its_file and path != os.path.join(place.root, overlay.tracked_path)
             is_settled = os.path.isdir(overlay.checkout) and overlay.uncommitted_loss != "deleted"
-            return "" if overlay.copy and is_settled else text
-        # A file in conflict is no note, and so raises.
-        if is_its_file and digest(copied) in overlay.copy and _is_newer(text, copied):
-            return text
+            return "" if overlay.copy and is_settled and not is_renamed else text
+        if is_its_file and digest(copied) in overlay.copy:
+            # A file in conflict is no note, and so raises.
+            is_this_note = notefile.parse(text).id in ("", note_id)
+            return text if is_this_note and _is_newer(text, copied) else ""
     return ""
 
 
@@ -89,17 +104,14 @@ def _is_newer(text: str, copied: str) -> bool:
     return not is_revived and not is_weakened
 
 
-def follow(place: Place, path: str, text: str) -> None:
+def follow(place: Place, note_id: str, path: str, text: str) -> None:
     """The user has changed this tracked file, so its copy changes with it. Needs the lock."""
-    note_id = Path(path).stem
     overlay = Overlay.recover(place, note_id)
-    is_its_file = path == os.path.join(place.root, overlay.tracked_path)
-    if is_its_file and is_copy(copy_path(place, note_id), overlay):
-        _write_copy(place, path, text)
+    if _is_its_file(place, path, overlay) and is_copy(copy_path(place, note_id), overlay):
+        _write_copy(place, note_id, path, text)
 
 
-def _write_copy(place: Place, path: str, text: str) -> None:
-    note_id = Path(path).stem
+def _write_copy(place: Place, note_id: str, path: str, text: str) -> None:
     copy, overlay = copy_path(place, note_id), Overlay.read(place, note_id)
     if not overlay.copy:  # it was a twin that nobody knew for a copy
         overlay.published_at, overlay.uncommitted_loss = os.path.getmtime(copy), "kept"
@@ -107,6 +119,8 @@ def _write_copy(place: Place, path: str, text: str) -> None:
         overlay.uncommitted_loss = ""
     if not os.path.isdir(overlay.checkout):
         overlay.checkout, overlay.tracked_path = place.root, os.path.relpath(path, place.root)
+    elif _is_its_file(place, path, overlay):
+        overlay.tracked_path = os.path.relpath(path, place.root)
     # Both texts count, so that a kill between the two writes leaves a copy.
     overlay.copy = [digest(read_text(copy)), digest(text)]
     overlay.save(place, note_id)
@@ -114,12 +128,13 @@ def _write_copy(place: Place, path: str, text: str) -> None:
 
 
 def absences(place: Place, stamps: Stamps) -> Absences:
-    present = {os.path.basename(path) for scope in TRACKED for path in stamps[scope]}
+    tracked = [path for scope in TRACKED for path in stamps[scope]] if stamps["local"] else []
+    present = {*map(names.stem, tracked), *map(names.without_words, tracked)}
     missing = {}
     for path in stamps["local"] if place.git else ():
         with suppress(LingxiError):
-            if os.path.basename(path) not in present:
-                overlay = Overlay.read(place, Path(path).stem)
+            if (stem := names.stem(path)) not in present:
+                overlay = Overlay.read(place, stem)
                 if is_copy(path, overlay):
                     missing[path] = overlay
     if not missing:

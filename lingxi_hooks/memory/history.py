@@ -47,8 +47,9 @@ class History:
             changes: dict[str, str] = {}
             for line in self._ask(self._root, folder, "log", *commits, *walk, *form):
                 letter, *paths = line.split("\t")
-                for path in paths:
-                    changes.setdefault(os.path.basename(path), letter)
+                # A renamed file fares as it did under its last name.
+                for path in reversed(paths):
+                    letter = changes.setdefault(os.path.basename(path), letter)
             self._changes[folder, commits] = changes
         return self._changes[folder, commits].get(file, "")
 

@@ -1,9 +1,11 @@
 """Which file has which id. It follows from the files alone, in whatever order they are found."""
 
 import json
+import os
 from collections.abc import Iterable
 from typing import NamedTuple
 
+from lingxi_hooks.memory import names
 from lingxi_hooks.memory.note import Note, new_id
 from lingxi_hooks.place import FOLDERS, TRACKED, digest
 
@@ -27,7 +29,7 @@ def substance(note: Note) -> str:
 
 def assign_ids(applicants: Iterable[Applicant]) -> dict[str, str]:
     """The id of each path. A private file that only repeats the holder of its id gets none."""
-    ordered = sorted(applicants, key=lambda a: (FOLDERS.index(a.scope), len(a.path), a.path))
+    ordered = sorted(applicants, key=_precedence)
     taken = {applicant.wanted for applicant in ordered}
     holders: dict[str, Applicant] = {}
     ids = {}
@@ -42,6 +44,15 @@ def assign_ids(applicants: Iterable[Applicant]) -> dict[str, str]:
             taken.add(own)
             ids[applicant.path] = own
     return ids
+
+
+def _precedence(applicant: Applicant) -> tuple[int, int, int, str]:
+    """The words after an id do not count, or a file would lose its id to most copies of it."""
+    path = applicant.path
+    length = len(path)
+    if os.path.basename(path).startswith(applicant.wanted + "-"):
+        length -= len(names.stem(path)) - len(applicant.wanted)
+    return FOLDERS.index(applicant.scope), length, len(path), path
 
 
 def _repeats(applicant: Applicant, holder: Applicant) -> bool:

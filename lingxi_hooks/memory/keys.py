@@ -136,11 +136,11 @@ def _triggers(value: Any) -> dict[str, list[str]]:
     return triggers
 
 
-# In the order in which they are written.
+# In the order in which they are written. The gist is the rule in short, and so leads.
 READERS: dict[str, Callable[[Any], Any]] = {
-    "id": _id,
-    "title": _text,
     "gist": lambda value: " ".join(_texts(value)),
+    "title": _text,
+    "id": _id,
     "kind": lambda value: key_name(_text(value)),
     "content_type": _content_type,
     "category": _text,

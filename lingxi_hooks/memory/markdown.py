@@ -7,7 +7,8 @@ from typing import Any
 
 from markdown_it import MarkdownIt
 from ruamel.yaml import YAML
-from ruamel.yaml.comments import CommentedMap
+from ruamel.yaml.comments import CommentedMap, CommentedSeq
+from ruamel.yaml.scalarstring import SingleQuotedScalarString
 
 from lingxi_hooks.errors import LingxiError
 
@@ -61,10 +62,34 @@ def load_front(source: str) -> CommentedMap:
     return front
 
 
-def dump_front(front: dict[str, Any]) -> str:
-    stream = io.StringIO()
-    _yaml().dump(front, stream)
+def dump_front(front: dict[str, Any], like: str = "") -> str:
+    """Lists are indented as the first one is in the source `like`."""
+    stream, yaml = io.StringIO(), _yaml()
+    if match := re.search(r"(?m)^\w.*:\n( *)- ", like):
+        yaml.indent(sequence=len(match[1]) + 2, offset=len(match[1]))
+    yaml.dump(front, stream)
     return f"---\n{stream.getvalue()}---\n"
+
+
+def has_block_list(value: Any) -> bool:
+    """Whether a loaded value is, or holds, a list with a line for each item."""
+    if isinstance(value, dict):
+        return any(map(has_block_list, value.values()))
+    return isinstance(value, CommentedSeq) and not value.fa.flow_style()
+
+
+def with_inline_lists(value: Any) -> Any:
+    """The value, such that each list of texts in it is written on one line."""
+    if isinstance(value, dict):
+        return {key: with_inline_lists(item) for key, item in value.items()}
+    if not isinstance(value, list) or not all(item.isprintable() for item in value):
+        return value
+    inline = CommentedSeq(
+        item if re.fullmatch(r"\w[\w -]*", item) else SingleQuotedScalarString(item)
+        for item in value
+    )
+    inline.fa.set_flow_style()
+    return inline
 
 
 def split_sections(text: str) -> list[Section]:

@@ -7,7 +7,7 @@ from typing import Any
 
 from lingxi_hooks.errors import LingxiError
 from lingxi_hooks.files import read_text
-from lingxi_hooks.memory import markdown
+from lingxi_hooks.memory import markdown, names
 from lingxi_hooks.memory.keys import READERS, key_name, read_keys
 from lingxi_hooks.memory.markdown import Section
 from lingxi_hooks.memory.note import ID_PATTERN, Note, new_id
@@ -43,8 +43,8 @@ def read(place: Place, path: str, scope: str) -> Note:
         note = parse(text)
     except LingxiError as error:
         raise LingxiError(f"{path}: {error}.") from None
-    stem = os.path.splitext(os.path.basename(path))[0]
     if not note.id:
+        stem = names.random_id_in(path) or names.stem(path)
         is_an_id = stem.startswith("MEM-") and ID_PATTERN.fullmatch(stem)
         note.id = stem if is_an_id else file_id(place, path, scope)
     return replace(note, scope=scope, path=path)
@@ -114,10 +114,18 @@ def render(note: Note, original: str = "") -> str:
     for name in READERS:
         if (value := getattr(note, name)) == getattr(before, name):
             continue
+        key = spelled.get(name, name)
+        if name == "when_to_load" and key not in front and before.when_to_load:
+            _set_section(sections, name, before.when_to_load, value)
+            continue
         if value == getattr(default, name):
-            front.pop(spelled.get(name, name), None)
+            front.pop(key, None)
+        elif name == "gist" and key not in front:
+            front.insert(0, key, value)
+        elif markdown.has_block_list(front.get(key)):
+            front[key] = value
         else:
-            front[spelled.get(name, name)] = value
+            front[key] = markdown.with_inline_lists(value)
         if name == "gist":
             front.pop(_STAMP, None)
         if name == "gist" and value:
@@ -125,11 +133,11 @@ def render(note: Note, original: str = "") -> str:
         if name == "when_to_load":
             sections = [section for section in sections if _field(section) != name]
     for name in _HEADINGS:
-        old, new = getattr(before, name), getattr(note, name)
-        if new != old and not _extend_section(sections, name, old, new):
-            _replace_section(sections, name, new)
-    head = markdown.dump_front(front) + "\n" if front else ""
-    return head + markdown.join_sections(sections)
+        _set_section(sections, name, getattr(before, name), getattr(note, name))
+    text = "".join(section.heading + section.body for section in sections).rstrip("\n") + "\n"
+    if not front:
+        return text.lstrip("\n")
+    return markdown.dump_front(front, like=source) + (text if source else "\n" + text.lstrip("\n"))
 
 
 def _field(section: Section) -> str:
@@ -189,6 +197,18 @@ def _write_section(name: str, value: Any) -> str:
     return "\n".join("- " + markdown.escape(quote + one_line(entry) + quote) for entry in value)
 
 
+def _set_section(sections: list[Section], name: str, old: Any, new: Any) -> None:
+    if new != old and not _extend_section(sections, name, old, new):
+        _replace_section(sections, name, new)
+
+
+def _with_body(section: Section, text: str) -> Section:
+    """With the blank lines that stood around its old text."""
+    old = section.body
+    above, below = len(old) - len(old.lstrip("\n")), len(old) - len(old.rstrip("\n"))
+    return replace(section, body="\n" * above + text.strip("\n") + "\n" * max(below, 1))
+
+
 def _extend_section(sections: list[Section], name: str, old: Any, new: Any) -> bool:
     """Where the new value only adds to the old, add that, and leave the rest as it was typed."""
     found = [section for section in sections if _field(section) == name]
@@ -198,19 +218,26 @@ def _extend_section(sections: list[Section], name: str, old: Any, new: Any) -> b
     body = found[0].body.rstrip("\n") + ("" if name == "decision" else "\n") + added
     if _read_section(name, body) != new:
         return False
-    found[0].body = body
+    found[0].body = _with_body(found[0], body).body
     return True
 
 
 def _replace_section(sections: list[Section], name: str, value: Any) -> None:
     found = [section for section in sections if _field(section) == name]
     if name == "one_liner" and not found and (holder := _holder(sections)):
-        holder.body = _first_paragraph(holder)[1]
+        holder.body = _with_body(holder, _first_paragraph(holder)[1]).body
     level = next((section.level for section in sections if _field(section)), 1)
-    new = Section(
-        _HEADINGS[name], level, f"{'#' * level} {_HEADINGS[name]}", _write_section(name, value)
-    )
     at = sections.index(found[0]) if found else len(sections)
     sections[:] = [section for section in sections if _field(section) != name]
-    if value:
-        sections.insert(at, replace(found[0], body=new.body) if found else new)
+    if not value:
+        return
+    text = _write_section(name, value)
+    if found:
+        sections.insert(at, _with_body(found[0], text))
+        return
+    if (last := sections[-1]).heading or last.body.strip():
+        last.body = last.body.rstrip("\n") + ("\n\n" if last.body.strip("\n") else "\n")
+    else:
+        last.body = "\n"
+    heading = f"{'#' * level} {_HEADINGS[name]}\n"
+    sections.append(Section(_HEADINGS[name], level, heading, f"\n{text}\n"))

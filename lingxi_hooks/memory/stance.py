@@ -18,6 +18,9 @@ _GETS_RID = re.compile(
 _FILLER = re.compile(r"(?i)\b(?:always|use|using|prefer|we|ever|must|should)\b|一律|必须|使用")
 _CHOOSES = r"^\W*(?:always |we )?(?:use|prefer)\b"
 _NAMES_A_CHOICE = re.compile(rf"(?i){_CHOOSES}|\b(?:with|using|as) \S+$")
+_AFTER_A_STATEMENT = re.compile(
+    r"(?i)[;；。]|(?<=\w\w\w)\. |, (?:never|not) |\b(?:because|instead of|rather than)\b"
+)
 _LONGEST = 1000
 
 
@@ -99,6 +102,20 @@ def asking(rule: str) -> str:
     """What the rule surely asks for. A negation may cover a list, so it holds to the full stop."""
     sentences = [one for one in _SENTENCES.split(rule) if not _GETS_RID.search(one)]
     return " ".join(_NEGATION.split(sentence)[0] for sentence in sentences)
+
+
+def first_statement(rule: str) -> str:
+    """The rule up to its reason, its rejected alternative or its second sentence."""
+    return _AFTER_A_STATEMENT.split(rule, maxsplit=1)[0]
+
+
+def names_what_is_ruled_out(title: str, rule: str) -> bool:
+    """Whether the title, as "Force-push to main" may, reads as the opposite of its rule."""
+    if _NEGATION.search(title) or _GETS_RID.search(title):
+        return False
+    ruled_out = set(words(rule)) - set(words(asking(rule)))
+    named = set(words(title))
+    return len(named & ruled_out) * 2 >= len(named)
 
 
 def _parts(rule: str) -> tuple[list[str], list[str]]:

@@ -12,8 +12,9 @@ from typing import Any
 
 from lingxi_hooks.errors import LingxiError
 from lingxi_hooks.files import read_text, remove, write_text
+from lingxi_hooks.git import git
 from lingxi_hooks.locks import locked
-from lingxi_hooks.memory import copies, notefile
+from lingxi_hooks.memory import copies, names, notefile
 from lingxi_hooks.memory.ids import substance
 from lingxi_hooks.memory.note import Note, new_id
 from lingxi_hooks.memory.resolve import own_state
@@ -21,7 +22,7 @@ from lingxi_hooks.place import TRACKED, Place, digest
 from lingxi_hooks.secrets import scrub, scrub_all, with_secrets
 from lingxi_hooks.state.logs import Change
 from lingxi_hooks.state.overlay import Overlay
-from lingxi_hooks.text import timestamp
+from lingxi_hooks.text import timestamp, wording
 
 IGNORED = "memory/INDEX.md\nstate\n*.tmp\n"
 _NO_COPY = {
@@ -62,7 +63,9 @@ class Writer:
         note = replace(note, **self._scrubbed(note.content()))
         note.id = note.id or new_id()
         note.updated_at = note.updated_at or timestamp(time.time())
-        note.scope, note.path = scope, self._free_path(scope, note.id)
+        note.scope, note.path = scope, self._free_path(scope, self._new_name(note, scope))
+        if not original and wording(note.title) in map(wording, (note.gist, note.one_liner)):
+            note.title = ""
         note.overlay = note.overlay.replace(created_at=time.time())
         if note.overlay.said_at:
             note.overlay = note.overlay.replace(said=note.rule_digest)
@@ -98,10 +101,13 @@ class Writer:
             if other.shared_id == note.id:  # or it would take over the id, and the overlay too
                 self.change(other, "edit", f"its id was {note.id}", updated_at=other.updated_at)
         copy = self._own_copy(note)
-        path = copy if copy and scope == "local" else self._free_path(scope, note.id)
         held = self.on_disk(note)
-        moved = replace(held, **self._scrubbed(fields, held.content()), scope=scope, path=path)
+        moved = replace(held, **self._scrubbed(fields, held.content()), scope=scope)
         text = notefile.render(moved, read_text(note.path))
+        name = self._name_after_move(note, moved)
+        moved.path = copy if copy and scope == "local" else self._free_path(scope, name)
+        if moved.tracked and note.scope == "local" and not copy:
+            copy = self._rename(note.path, copies.copy_path(self.place, note.id))
         self._write(moved, text)
         kept = [moved.path]
         if moved.tracked and (copy or not note.tracked):
@@ -110,6 +116,9 @@ class Writer:
             self.annotate(moved, **_NO_COPY)
         for left in {note.path, copy}.difference(kept, [""]):
             remove(left)
+        if scope == "local" and note.tracked:  # it may have been written over its copy
+            named = os.path.join(self.place.folder(scope), name)
+            moved.path = self._rename(moved.path, named) or moved.path
         return self._written(moved, "move", why or f"from {note.scope}")
 
     def annotate(self, note: Note, **fields: Any) -> Note:
@@ -124,7 +133,7 @@ class Writer:
 
     def keep_copy(self, note: Note) -> Note:
         """The user has made a tracked note theirs, so it is to follow them as their own do."""
-        if not note.tracked or note.overlay.copy or Path(note.path).stem != note.id:
+        if not note.tracked or note.overlay.copy or not names.is_named_for(note.path, note.id):
             return note
         self._write_copy(note, read_text(note.path), uncommitted_loss="kept")
         return self.annotate(note)
@@ -159,9 +168,13 @@ class Writer:
         path = copies.copy_path(self.place, note.id)
         if path == note.path or copies.is_copy(path, Overlay.recover(self.place, note.id)):
             return path
-        with suppress(OSError, LingxiError):
-            if substance(notefile.read(self.place, path, "local")) == substance(self.on_disk(note)):
-                return path
+        namesake = os.path.join(self.place.folder("local"), os.path.basename(note.path))
+        for twin in (path, namesake):
+            with suppress(OSError, LingxiError):
+                held = notefile.read(self.place, twin, "local")
+                is_another_file = twin != note.path and names.is_named_for(twin, note.id)
+                if is_another_file and substance(held) == substance(self.on_disk(note)):
+                    return twin
         return ""
 
     def _write_copy(self, note: Note, text: str, uncommitted_loss: str, over: str = "") -> str:
@@ -177,12 +190,42 @@ class Writer:
         self._save_overlay(note.id, overlay)
         return path
 
-    def _free_path(self, scope: str, note_id: str) -> str:
+    def _new_name(self, note: Note, scope: str) -> str:
+        """Without words that git would ignore the file for, as by a pattern `*secret*`."""
+        name = names.for_note(note)
+        if scope in TRACKED and self.place.git:
+            plain, folder = f"{note.id}.md", self.place.folder(scope)
+            prepare_tree(self.place)
+            os.makedirs(folder, exist_ok=True)
+            with suppress(LingxiError):
+                if git(folder, "check-ignore", "--", name, plain, allowed=(0, 1)).split() == [name]:
+                    return plain
+        return name
+
+    def _name_after_move(self, note: Note, moved: Note) -> str:
+        """A file keeps its name. Only git, which has not seen it, gets one for today's wording."""
+        if moved.tracked and not note.tracked:
+            # With the name that it has on another branch, a merge leaves one file.
+            known = Overlay.recover(self.place, note.id).tracked_path
+        else:
+            known = note.path
+        if names.is_named_for(known, note.id):
+            return os.path.basename(known)
+        return self._new_name(moved, moved.scope)
+
+    def _rename(self, path: str, new: str) -> str:
+        """Returns the new path, if it was free. A kill never leaves a note in two local files."""
+        if os.path.lexists(new):
+            return ""
+        os.rename(path, new)
+        return new
+
+    def _free_path(self, scope: str, name: str) -> str:
         if scope in TRACKED:
             prepare_tree(self.place)
         elif scope == "personal":
             os.makedirs(self.place.home, 0o700, exist_ok=True)
-        path = os.path.join(self.place.folder(scope), note_id + ".md")
+        path = os.path.join(self.place.folder(scope), name)
         if os.path.lexists(path):
             return f"{path.removesuffix('.md')}-{os.urandom(2).hex()}.md"
         return path
@@ -190,7 +233,7 @@ class Writer:
     def _write(self, note: Note, text: str) -> None:
         write_text(os.path.realpath(note.path) if note.scope == "personal" else note.path, text)
         if note.tracked:
-            copies.follow(self.place, note.path, text)
+            copies.follow(self.place, note.id, note.path, text)
 
     def _save_overlay(self, note_id: str, overlay: Overlay) -> None:
         if overlay.to_json():

@@ -3,7 +3,7 @@
 import pytest
 
 from tests.support.agent import Agent
-from tests.support.looks import AGENT, lose_the_cache, remember
+from tests.support.looks import AGENT, file_of, lose_the_cache, remember
 from tests.support.world import context_of
 
 CENTS = "Store every amount of money as integer cents, because floats lose pennies in large sums."
@@ -133,7 +133,7 @@ def test_a_gist_does_not_outlive_the_wording_that_it_was_written_for(world):
 
 def test_nor_does_it_in_a_teammates_clone(world):
     name = remember(world, "Always squash merges.", "--gist", "Always squash")
-    path = world.project / f"{name}.md"
+    path = file_of(world, name)
     path.write_text(path.read_text().replace("Always squash merges", "Never squash merges"))
     world.commit()
     world.git("clone", "-q", world.repo, clone := world.folder / "clone")

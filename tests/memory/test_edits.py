@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pytest
 
-from tests.support.looks import AGENT, on_edit, remember
+from tests.support.looks import AGENT, file_of, on_edit, remember
 from tests.support.teacher import MONEY
 
 BY_HAND = """
@@ -48,7 +48,7 @@ def test_sections_added_by_hand_survive_a_restatement_that_brings_its_own(world,
 
 
 def test_a_rule_reworded_by_hand_is_not_written_over(world):
-    path = world.project / f"{remember(world, MONEY.quote)}.md"
+    path = file_of(world, remember(world, MONEY.quote))
     path.write_text(path.read_text().replace(MONEY.quote, "Cents, always.", 1))
     world.write(MONEY.payload())
     assert [note["one_liner"] for note in world.notes()] == ["Cents, always."]
@@ -72,7 +72,7 @@ def test_a_change_made_while_the_editor_is_open_is_merged(world):
 
 def test_where_both_changed_one_line_both_are_kept_until_the_user_chooses(world):
     (note,) = world.write(MONEY.payload())
-    path = world.project / f"{note['id']}.md"
+    path = file_of(world, note["id"])
     both = f"sed -i s/integer/their/ '{path}'\nsed -i s/integer/my/ \"$1\""
 
     assert "conflict" in world.cli("edit", note["id"], code=1, **editor(world, both)).err

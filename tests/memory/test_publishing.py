@@ -2,9 +2,10 @@
 
 import pytest
 
+from lingxi_hooks.memory.names import without_words
 from lingxi_hooks.posix import Flock
 from lingxi_hooks.worker import work
-from tests.support.looks import inbox, lose_the_cache, on_command, remember
+from tests.support.looks import file_of, inbox, lose_the_cache, on_command, remember
 
 RULE = ("Use uv", "--forbid-command", "^pip ", "--block")
 
@@ -22,7 +23,7 @@ def put(request, world):
         else:
             note_id = remember(world, *RULE, "--scope", "local", cwd=cwd)
             world.cli("inbox", "--publish", note_id, cwd=cwd)
-        return f".lingxi/memory/project/{note_id}.md"
+        return f".lingxi/memory/project/{file_of(world, note_id, cwd=cwd).name}"
 
     return put
 
@@ -73,7 +74,7 @@ def test_after_a_sweep_it_can_be_published_again(world):
 
 
 def test_deleting_a_file_that_was_just_remembered_ends_the_rule(world):
-    (world.project / f"{remember(world, *RULE)}.md").unlink()
+    file_of(world, remember(world, *RULE)).unlink()
     assert where(world) == ""
     world.git("clean", "-xfd")
     assert where(world) == ""
@@ -131,7 +132,7 @@ def test_the_copy_follows_edits_and_forgetting(world, put):
 
     path.write_text(path.read_text().replace("\nUse uv", "\nInstall with uv"))
     assert on_main() == ["Install with uv"]
-    world.cli("forget", path.stem)
+    world.cli("forget", without_words(path))
     assert on_main() == []
 
 
@@ -141,7 +142,7 @@ def test_the_copy_follows_edits_and_forgetting(world, put):
 )
 def test_a_change_to_the_copy_is_kept_and_shown_after_the_merge(world, put, change):
     world.git("checkout", "-q", "-b", "rules")
-    note_id = (world.repo / put()).stem
+    note_id = without_words(put())
     world.commit()
     world.git("checkout", "-q", "main")
     remember(world, "Use uv")
@@ -187,7 +188,7 @@ def test_visiting_a_branch_does_not_change_the_rule_elsewhere(world, put):
         world.commit()
         assert visit("experiment") == "blocked"
     world.git("checkout", "-q", "-b", "later", "main")
-    world.cli("forget", path.stem)
+    world.cli("forget", without_words(path))
     world.commit()
     assert visit("main") == ""
 
@@ -208,7 +209,7 @@ def test_a_teammates_unmerged_deletion_changes_nothing(world, put):
 
 def test_an_edit_that_a_hook_could_not_copy_is_copied_later(world):
     world.git("checkout", "-q", "-b", "rules")
-    path = world.project / f"{remember(world, 'Use uv')}.md"
+    path = file_of(world, remember(world, "Use uv"))
     check = "check: {target: command, forbid: '^pip ', mode: block}"
     path.write_text(path.read_text().replace("---", f"---\n{check}", 1))
     with Flock(world.place.lock("memory"), wait=0):
@@ -222,8 +223,8 @@ def test_an_edit_that_a_hook_could_not_copy_is_copied_later(world):
 
 
 def test_where_git_does_not_answer_the_rules_are_kept(world):
-    for note_id in [remember(world, rule) for rule in ("Use uv", "Sign every tag")]:
-        (world.project / f"{note_id}.md").unlink()
+    for path in [file_of(world, remember(world, rule)) for rule in ("Use uv", "Sign every tag")]:
+        path.unlink()
     (world.bin / "git").write_text("#!/bin/sh\nexit 1\n")
     (world.bin / "git").chmod(0o755)
     assert [note["scope"] for note in world.notes()] == ["local", "local"]

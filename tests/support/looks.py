@@ -2,6 +2,7 @@
 
 import itertools
 import shutil
+from pathlib import Path
 
 from tests.support.world import context_of
 
@@ -45,3 +46,7 @@ def on_edit(world, text, path="src/a.py", **options):
 
 def lose_the_cache(world):
     shutil.rmtree(world.state / "index")
+
+
+def file_of(world, note_id, **options):
+    return Path(world.cli("show", note_id, "--json", **options).json["path"])
