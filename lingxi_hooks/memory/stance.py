@@ -18,8 +18,9 @@ _GETS_RID = re.compile(
 _FILLER = re.compile(r"(?i)\b(?:always|use|using|prefer|we|ever|must|should)\b|一律|必须|使用")
 _CHOOSES = r"^\W*(?:always |we )?(?:use|prefer)\b"
 _NAMES_A_CHOICE = re.compile(rf"(?i){_CHOOSES}|\b(?:with|using|as) \S+$")
+# After an aside between two commas, the statement is still to come.
 _AFTER_A_STATEMENT = re.compile(
-    r"(?i)[;；。]|(?<=\w\w\w)\. |, (?:never|not) |\b(?:because|instead of|rather than)\b"
+    r"(?i)[;；。]|(?<=\w\w\w)\. |, (?:never|not|because|instead of|rather than) (?![^.;]*,)"
 )
 _LONGEST = 1000
 

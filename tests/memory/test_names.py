@@ -54,6 +54,8 @@ def test_a_name_is_a_whole_statement_in_any_script(rule, name):
         f"Mocks, stubs and fakes {LONG} are banned.",
         "Wir verwenden Gleitkommazahlen für Geldbeträge in der Abrechnung grundsätzlich nicht.",
         "本番環境のデータベースに対してマイグレーションを手元の端末から直接実行してはいけない",
+        f"Using floats instead of cents {LONG} is forbidden.",
+        f"Pushing to main, not to a branch, {LONG} is forbidden.",
         "❌ mocks",
         "staging != production",
         "Mocks? Never again",
@@ -108,7 +110,7 @@ def test_the_name_stays_through_rewording_moving_and_forgetting(world):
         world.cli(*command, env={"EDITOR": "sed -i 's/^Use uv/Install with uv/'"})
         (note,) = world.notes("--all")
         assert Path(note["path"]).name == f"{note_id}-use-uv.md"
-    assert [path for path in world.repo.rglob("MEM-*.md")] == []
+    assert list(world.repo.rglob("MEM-*.md")) == []
 
 
 def test_a_private_note_is_published_under_what_it_says_now(world):
