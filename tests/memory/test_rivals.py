@@ -6,7 +6,15 @@ import subprocess
 
 import pytest
 
-from tests.support.looks import inbox, on_command, on_edit, remember, states, told_at_the_start
+from tests.support.looks import (
+    file_of,
+    inbox,
+    on_command,
+    on_edit,
+    remember,
+    states,
+    told_at_the_start,
+)
 from tests.support.teacher import MONEY, RELATED, UNRELATED, Lesson, Teacher
 
 PYTEST, UNITTEST = "Use pytest, never unittest", "Use unittest, never pytest"
@@ -140,7 +148,8 @@ def test_a_clone_does_not_displace_the_users_own_rule(world, how):
 def test_a_teammates_rewording_is_not_the_users_word(world):
     remember(world, "Never force push to main", "--always", "--scope", "personal")
     note_id = remember(world, "Sign every tag", "--always")
-    world.note(note_id, "Always force push to main", always=True, confidence=1)
+    path = file_of(world, note_id)
+    world.note(note_id, "Always force push to main", always=True, confidence=1).replace(path)
     assert told_at_the_start(world) == ["Never force push to main"]
 
 
