@@ -183,6 +183,20 @@ def test_one_that_no_hook_saw_goes_by_the_repositorys_settings(world, clients, a
     assert other.url in offer["past"]["obstacles"][0]
 
 
+def test_one_whose_settings_lie_behind_a_link_out_of_the_repository_waits(world, clients, api):
+    (world.repo / ".codex").symlink_to(world.file(world.folder / "mine/config.toml", "").parent)
+    world.configure(max_calls_per_run=0)
+    world.hook("SessionStart", "codex", session="s1")
+    world.settle()
+    transcript(world, MONEY.quote, host="codex", session="s1")
+    world.configure(max_calls_per_run=12)
+
+    world.cli("distill")
+
+    assert api.own == []
+    assert "outside the repository" in why_it_waits(world)
+
+
 def test_the_users_settings_prevail_over_the_variables_that_held_it(world, clients, api, other):
     path = transcript(world, MONEY.quote, session="s1")
     with ConversationRecord.changing(world.place, "s1") as record:

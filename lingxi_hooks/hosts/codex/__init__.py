@@ -10,6 +10,7 @@ from lingxi_hooks.place import Place
 
 _ANSWERS_TAG = "<send_user_message_question_reply>"
 _HEAD_BYTES = 1_000_000
+BEHIND_A_LINK = "settings that lead outside the repository"
 
 
 def home() -> str:
@@ -90,7 +91,11 @@ class Codex(Host):
         from lingxi_hooks.hosts.tree import folders_down_to, settings_text
 
         variables = super().endpoint_in_hook(place, cwd)
-        files = config_files(folders_down_to(place, cwd))
+        users, *projects = config_files(folders_down_to(place, cwd))
+        for path in projects:
+            if os.path.isfile(path) and not place.relative(path):  # it is not ours to read
+                return variables | {BEHIND_A_LINK: path}
+        files = [users, *projects]
         if not any("base_url" in settings_text(path) for path in files):
             return variables  # most users are spared the TOML parser's import
         from lingxi_hooks.hosts.codex.endpoints import urls_in

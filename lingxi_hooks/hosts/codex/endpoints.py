@@ -4,7 +4,7 @@ import tomllib
 from pathlib import Path
 from typing import Any
 
-from lingxi_hooks.hosts.codex import HOST, config_files, home
+from lingxi_hooks.hosts.codex import BEHIND_A_LINK, HOST, config_files, home
 from lingxi_hooks.hosts.conversation import Conversation
 from lingxi_hooks.hosts.tree import settings_text
 from lingxi_hooks.redact import redact
@@ -62,7 +62,7 @@ def table(parent: dict[str, Any], *keys: str) -> dict[str, Any]:
 
 def _endpoint(settings: dict[str, str], provider: str) -> dict[str, str]:
     """Without the URLs of other providers."""
-    own = (*HOST.endpoint_variables, _url_key(provider))
+    own = (*HOST.endpoint_variables, _url_key(provider), BEHIND_A_LINK)
     endpoint = {name: value for name, value in settings.items() if name in own}
     return endpoint | ({} if provider == _OWN_PROVIDER else {"model_provider": provider})
 
