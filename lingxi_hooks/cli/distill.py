@@ -7,8 +7,10 @@ import typer
 from rich.console import Console
 from rich.progress import track
 
+from lingxi_hooks.cli import reviews as review_comments
 from lingxi_hooks.cli.output import AsJson, Yes, confirm, count, dump, say, warn
 from lingxi_hooks.cli.past import cost
+from lingxi_hooks.cli.preview import show_requests
 from lingxi_hooks.errors import LingxiError
 from lingxi_hooks.learn.past import Estimate
 from lingxi_hooks.learn.requests import store_requests
@@ -42,11 +44,18 @@ def distill(
     examples: Annotated[
         bool, typer.Option("--examples", help="Write all missing example requests.")
     ] = False,
+    reviews: Annotated[
+        bool, typer.Option("--reviews", help="Read pull-request review comments instead, with gh.")
+    ] = False,
     yes: Yes = False,
     as_json: AsJson = False,
 ) -> None:
     """Learn from finished conversations now."""
     place = open_place()
+    if reviews and (transcript or examples):
+        raise LingxiError("--reviews goes with neither --transcript nor --examples. Run it alone.")
+    if reviews and dry_run:
+        return review_comments.preview(place, backfill=backfill, as_json=as_json)
     if dry_run:
         run = Run(Store(place))
         return _preview(run, transcript or run.due(backfill=backfill), not transcript, as_json)
@@ -55,6 +64,8 @@ def distill(
             "lingxi is paused, so nothing is learned. Run `lingxi resume`, or unset LINGXI_DISABLE."
         )
     place.prepare()
+    if reviews:
+        return review_comments.learn(place, backfill=backfill, as_json=as_json)
     with locked(place.lock("worker"), wait=120):
         run = Run(Store(place), insist=bool(transcript))
         paths = transcript or run.due(backfill=backfill)
@@ -73,22 +84,7 @@ def _preview(run: Run, paths: list[Path], with_notes: bool, as_json: bool) -> No
     if with_notes:
         requests += run.requests_to_improve_notes()
     warn(*run.report.remarks)
-    if as_json:
-        return dump([vars(request) for request in requests])
-    for request in requests:
-        say(
-            f"=== {request.purpose}: system prompt",
-            request.system,
-            f"=== {request.purpose}: input",
-            request.text,
-            "",
-        )
-    if not requests:
-        return say("Nothing would be sent.")
-    return say(
-        "Where extraction finds something, two more requests follow: "
-        "its findings, then the nearest notes."
-    )
+    show_requests(requests, as_json)
 
 
 def _agreed(run: Run, paths: list[Path], yes: bool) -> bool:

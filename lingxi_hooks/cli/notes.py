@@ -67,7 +67,8 @@ def show(note_id: NoteId, as_json: AsJson = False) -> None:
         say(f"It is your copy of {note.overlay.tracked_path}, which this checkout lacks.")
     say("", notefile.render(note, read_text(note.path)))
     if asking.times:
-        say(f"You asked for this {how_often(asking)}:")
+        opening = "This was asked for" if asking.pull_requests else "You asked for this"
+        say(f"{opening} {how_often(asking)}:")
         say(*(f"  {dated(quote)}" for quote in asking.quotes))
     return None
 

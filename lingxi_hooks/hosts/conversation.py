@@ -35,6 +35,10 @@ class Turn:
     reply: str = ""
     """How its answer began."""
     cwd: str = ""
+    author: str = ""
+    link: str = ""
+    pull_request: int = 0
+    """Of a review comment. A turn without an author is the user's."""
 
 
 @dataclass

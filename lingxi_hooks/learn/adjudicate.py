@@ -24,7 +24,7 @@ from lingxi_hooks.memory.payload import (
     ValueScores,
     validate,
 )
-from lingxi_hooks.state.sightings import Sighting, conversations_of
+from lingxi_hooks.state.sightings import Sighting, conversations_of, from_reviews, users_own
 from lingxi_hooks.text import union
 
 BATCH = 10
@@ -102,10 +102,10 @@ def adjudicate(
 
 def _shown(dossier: Dossier, sightings: list[Sighting]) -> dict[str, object]:
     case, candidate = dossier.case, dossier.case.candidate
-    shown: dict[str, object] = {"choice": case.line}
+    shown: dict[str, object] = {"choice": dossier.line}
     if candidate:
         shown = candidate.model_dump(include={"scene", "choice", "rationale", "alternatives"})
-    notes = dossier.notes if dossier.holder else []
+    notes = dossier.notes if dossier.holder or dossier.reviewers_amend else []
     shown |= {
         "asks_to_remember": case.asks_to_remember,
         "conversations": len(dossier.conversations) if dossier.is_habit else 0,
@@ -156,6 +156,7 @@ def _filled(fields: dict[str, Any]) -> dict[str, object]:
 
 def _judge(dossier: Dossier, verdict: Verdict | None) -> str:
     case = dossier.case
+    case.rests_on_reviews = dossier.counts_reviews
     if not verdict:
         return "left a candidate without a verdict"
     if not case.asks_to_remember and (verdict.design_detail or not verdict.value_scores.passes):
@@ -166,13 +167,23 @@ def _judge(dossier: Dossier, verdict: Verdict | None) -> str:
         case.payload = payload = _payload(dossier, verdict)
     except LingxiError as error:
         return f"wrote an invalid note: {str(error).splitlines()[-1]}"
-    if _acts_unasked(verdict):
+    if dossier.counts_reviews:
+        payload.scope = None  # what this repository's reviewers want holds in no other
+        case.doubt = _asked_in_reviews(dossier, acts_unasked=_acts_unasked(verdict))
+    elif _acts_unasked(verdict):
         case.doubt = _UNASKED
     elif not payload.evidence and not (dossier.holder and dossier.holder.active):
         case.doubt = _UNQUOTED
     case.is_judged = True
     dossier.aim(payload, is_written_up=verdict.note is not None)
     return ""
+
+
+def _asked_in_reviews(dossier: Dossier, *, acts_unasked: bool) -> str:
+    comments = from_reviews(dossier.sightings)
+    authors = ", ".join(dict.fromkeys(comment.author for comment in comments))
+    reason = f"it rests on review comments by {authors}, such as {comments[-1].link}"
+    return f"{_UNASKED}; {reason}" if acts_unasked else reason
 
 
 def _acts_unasked(verdict: Verdict) -> bool:
@@ -193,7 +204,7 @@ def _payload(dossier: Dossier, verdict: Verdict) -> Payload:
         **finding.model_dump(include={"scene", "choice", "rationale", "alternatives"}),
         **draft.model_dump(exclude={"personal"}),
         **verdict.model_dump(include={"value_scores", "durability_reason"}),
-        "evidence": _evidence(case, dossier.sightings),
+        "evidence": _evidence(case, users_own(dossier.sightings)),
         "confidence": _confidence(dossier),
         "source": _source(dossier),
         "scope": "personal" if draft.personal else None,

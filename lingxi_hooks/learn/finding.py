@@ -34,6 +34,10 @@ class Finding(BaseModel):
     """What the human had asked for before saying this."""
     did_before: list[str] = []
     did_after: list[str] = []
+    author: str = ""
+    link: str = ""
+    pull_request: int = 0
+    """Of a review comment."""
 
     @property
     def is_inferred(self) -> bool:
@@ -41,7 +45,9 @@ class Finding(BaseModel):
 
     def sighting(self, conversation: str, provider: str) -> Sighting:
         return Sighting(
-            conversation=conversation,
+            conversation=f"pull request {self.pull_request}" if self.author else conversation,
+            author=self.author,
+            link=self.link,
             provider=provider,
             at=self.said_at,
             quotes=self.evidence,
@@ -54,7 +60,7 @@ class Finding(BaseModel):
 
 
 class Case(BaseModel):
-    """One conversation's findings of one thing, on their way to a note."""
+    """One job's findings of one thing, on their way to a note."""
 
     findings: list[Finding]
     line: str
@@ -69,6 +75,8 @@ class Case(BaseModel):
     payload: Payload | None = None
     doubt: str = ""
     """Why only the user can make the payload active."""
+    rests_on_reviews: bool = False
+    """The payload was written with review comments, so the user does not stand behind it."""
     rewords: bool = False
     """The payload is to take the place of its target's wording."""
     further_targets: list[str] = []
@@ -85,9 +93,14 @@ class Case(BaseModel):
         return any(finding.asks_to_remember for finding in self.findings)
 
     @property
+    def own(self) -> list[Finding]:
+        """Those in the user's words."""
+        return [finding for finding in self.findings if not finding.author]
+
+    @property
     def correction(self) -> Finding | None:
-        """The first."""
-        firm = (f for f in self.findings if not f.is_inferred and not f.asks_to_remember)
+        """The user's first."""
+        firm = (f for f in self.own if not f.is_inferred and not f.asks_to_remember)
         return next((finding for finding in firm if finding.is_correction), None)
 
     @property

@@ -85,9 +85,12 @@ def _notes_for(store: Store, findings: list[Finding]) -> list[Note]:
 
 
 def _lessons_for(known: Lessons, findings: list[Finding]) -> list[str]:
+    return [key for keys in known.by_source() for key in _nearest(known, keys, findings)]
+
+
+def _nearest(known: Lessons, keys: list[str], findings: list[Finding]) -> list[str]:
     """The latest, and of the older ones those that share most words with the findings."""
     wanted = {word for finding in findings for word in words(finding.choice)} - STOP_WORDS
-    keys = known.latest_first()
     shared = {key: wanted.intersection(words(known.lessons[key].line)) for key in keys}
     older = [key for key in keys[_LATEST_LESSONS:] if shared[key]]
     older.sort(key=lambda key: -len(shared[key]))

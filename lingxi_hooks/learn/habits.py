@@ -1,4 +1,8 @@
-"""A case beside all that was known of it: whether it is worth a note, and what stays of it."""
+"""A case beside all that was known of it: whether it is worth a note, and what stays of it.
+
+A case is judged by the user's own words, as if no review had been read. Only where those are too
+few do review comments count, and all that can then come of it is a new note in the inbox.
+"""
 
 from dataclasses import dataclass
 
@@ -9,7 +13,15 @@ from lingxi_hooks.memory.payload import Payload
 from lingxi_hooks.memory.states import State
 from lingxi_hooks.memory.store import Store
 from lingxi_hooks.place import digest
-from lingxi_hooks.state.sightings import Lesson, Lessons, Sighting, conversations_of, in_order
+from lingxi_hooks.state.sightings import (
+    Lesson,
+    Lessons,
+    Sighting,
+    conversations_of,
+    from_reviews,
+    in_order,
+    users_own,
+)
 
 HABIT_CONVERSATIONS = 2
 MOST_SHARPENINGS = 2
@@ -23,6 +35,7 @@ class Dossier:
     notes: list[Note]
     provider: str = ""
     """Who held the conversation."""
+    counts_reviews: bool = False
 
     @classmethod
     def of(
@@ -31,10 +44,27 @@ class Dossier:
         """With the lessons and notes as they are now: another job may have changed them."""
         lessons = {key: known.lessons[key] for key in case.lessons if key in known.lessons}
         notes = [store.notes[name] for name in case.notes if name in store.notes]
-        return cls(case, conversation, lessons, notes, provider)
+        dossier = cls(case, conversation, lessons, notes, provider)
+        if case.is_judged:
+            dossier.counts_reviews = case.rests_on_reviews
+        elif from_reviews(dossier.all_sightings):
+            dossier.counts_reviews = not (case.own and dossier.is_due)
+        return dossier
+
+    @property
+    def line(self) -> str:
+        """The case's line sums up reviewers' words too, so it is of no use where they are out."""
+        if self.counts_reviews or not from_reviews(self.all_sightings):
+            return self.case.line
+        return self.case.findings[-1].choice
 
     @property
     def sightings(self) -> list[Sighting]:
+        """Those that it is judged by."""
+        return self.all_sightings if self.counts_reviews else users_own(self.all_sightings)
+
+    @property
+    def all_sightings(self) -> list[Sighting]:
         """Those that no note holds yet."""
         new = [found.sighting(self.conversation, self.provider) for found in self.case.findings]
         return in_order(*(lesson.sightings for lesson in self.lessons.values()), new)
@@ -46,7 +76,15 @@ class Dossier:
     @property
     def holder(self) -> Note | None:
         """The note that is about the same thing."""
-        return self.notes[0] if self.notes and self.case.bearing != "reverses" else None
+        if not self.notes or self.case.bearing == "reverses" or self.reviewers_amend:
+            return None
+        return self.notes[0]
+
+    @property
+    def reviewers_amend(self) -> bool:
+        """Whether they go beyond an active note. That is a lesson of its own."""
+        is_theirs = self.case.bearing == "amends" and not self.case.own
+        return is_theirs and any(note.active for note in self.notes)
 
     @property
     def conversations(self) -> list[str]:
@@ -79,7 +117,7 @@ class Dossier:
         note, case = self.holder, self.case
         if not note or not note.active or case.bearing != "amends":
             return False
-        is_said = any(finding.evidence and not finding.is_inferred for finding in case.findings)
+        is_said = any(finding.evidence and not finding.is_inferred for finding in case.own)
         return is_said and merging.is_ours_to_reword(note)
 
     @property
@@ -87,11 +125,18 @@ class Dossier:
         """Whether to adjudicate it. What was turned down waits for twice the conversations."""
         if self.case.is_judged:
             return False
+        if self.counts_reviews:
+            turned_down = (lesson.turned_down_with_reviews for lesson in self.lessons.values())
+            return not self.holder and self._has_doubled(max(turned_down, default=0))
         if self.case.candidate or self.sharpens or self.amends:
             return True
         if note := self.holder:
-            return self.is_habit and note.state is State.WAITING and not note.overlay.review
-        turned_down = max((lesson.turned_down for lesson in self.lessons.values()), default=0)
+            lacks_the_user = not note.overlay.review or note.overlay.rests_on_reviews
+            return self.is_habit and note.state is State.WAITING and lacks_the_user
+        turned_down = (lesson.turned_down for lesson in self.lessons.values())
+        return self._has_doubled(max(turned_down, default=0))
+
+    def _has_doubled(self, turned_down: int) -> bool:
         return self.is_habit and len(self.conversations) >= 2 * turned_down
 
     def aim(self, payload: Payload, *, is_written_up: bool) -> None:
@@ -100,7 +145,7 @@ class Dossier:
             return
         case, note = self.case, self.notes[0]
         payload.action, payload.target = "merge_into_existing", note.id
-        if case.bearing == "reverses":
+        if case.bearing == "reverses" or self.reviewers_amend:
             payload.action, case.further_targets = "supersede", case.notes[1:]
         elif not note.active:
             return
@@ -132,16 +177,19 @@ class Dossier:
     def keep_open(self, known: Lessons) -> None:
         """Make one lesson of it all. To do so again changes nothing."""
         first = self.case.findings[0]
-        key = next(iter(self.case.lessons), digest(f"{self.conversation}{first.choice}"))
+        place = first.link or self.conversation
+        key = next(iter(self.case.lessons), digest(f"{place}{first.choice}"))
         turned_down = [lesson.turned_down for lesson in self.lessons.values()]
+        with_reviews = [lesson.turned_down_with_reviews for lesson in self.lessons.values()]
         if self.case.is_judged:
-            turned_down.append(len(self.conversations))
+            (with_reviews if self.counts_reviews else turned_down).append(len(self.conversations))
         had = known.lessons.get(key, Lesson())
         self.close(known)
         known.lessons[key] = Lesson(
             line=self.case.line,
-            sightings=in_order(had.sightings, self.sightings),
+            sightings=in_order(had.sightings, self.all_sightings),
             turned_down=max(turned_down, default=0),
+            turned_down_with_reviews=max(turned_down + with_reviews, default=0),
         )
 
     def close(self, known: Lessons) -> None:

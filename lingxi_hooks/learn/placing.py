@@ -123,6 +123,9 @@ class Placer:
             fields["supersedes"] = [
                 n for n in known.supersedes if self.notes.get(n) not in inherited
             ]
+        elif known.overlay.rests_on_reviews:  # nothing that others said goes into the user's note
+            fields = new.content() | {"evidence": union(known.evidence, new.evidence)}
+            fields["supersedes"] = []
         else:  # nobody stood behind it, so nothing of it may act
             fields = new.content() | merging.descriptions(known, new) | {"supersedes": []}
         fields |= {"source": new.source, "confidence": max(known.confidence, new.confidence)}

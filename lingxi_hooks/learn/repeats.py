@@ -2,13 +2,14 @@
 
 from lingxi_hooks.learn import quotes
 from lingxi_hooks.learn.finding import Finding
-from lingxi_hooks.learn.habits import MOST_SHARPENINGS, Dossier
+from lingxi_hooks.learn.habits import HABIT_CONVERSATIONS, MOST_SHARPENINGS, Dossier
 from lingxi_hooks.memory.note import Note
+from lingxi_hooks.memory.states import State
 from lingxi_hooks.memory.writer import Writer
 from lingxi_hooks.place import Place
 from lingxi_hooks.state.conversation import ConversationRecord
 from lingxi_hooks.state.logs import Heard
-from lingxi_hooks.state.sightings import conversations_of, in_order
+from lingxi_hooks.state.sightings import conversations_of, from_reviews, in_order, users_own
 from lingxi_hooks.text import union, wording
 
 MOST_SIGHTINGS = 100
@@ -18,10 +19,10 @@ _MOST_REQUESTS, _MOST_REPEATS = 10, 50
 def record(writer: Writer, note: Note, dossier: Dossier) -> None:
     """The note takes over the case's sightings. To do so again changes nothing."""
     overlay, conversation = note.overlay, dossier.conversation
-    new = [sighting.without_context() for sighting in dossier.sightings]
+    new = [sighting.without_context() for sighting in dossier.all_sightings]
     absorbed = dossier.notes if dossier.case.rewords else []
     sightings = in_order(overlay.sightings, *(old.overlay.sightings for old in absorbed), new)
-    conversations = dict.fromkeys(overlay.conversations + conversations_of(sightings))
+    conversations = dict.fromkeys(overlay.conversations + conversations_of(users_own(sightings)))
     is_repeat = note.active and note.id in dossier.case.notes and overlay.origin != conversation
     sharpened = overlay.sharpened
     if is_repeat and dossier.sharpens and dossier.case.is_judged:
@@ -34,6 +35,9 @@ def record(writer: Writer, note: Note, dossier: Dossier) -> None:
     )
     if is_repeat and dossier.case.correction:
         _count(writer, note, conversation, dossier.case.correction)
+    is_out_of_sight = note.state is State.WAITING and not note.overlay.review
+    if is_out_of_sight and len(conversations_of(from_reviews(sightings))) >= HABIT_CONVERSATIONS:
+        writer.annotate(note, review="reviewers keep asking for it")
 
 
 def times(note: Note) -> list[float]:

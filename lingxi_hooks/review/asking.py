@@ -1,4 +1,4 @@
-"""When and how often the user asked for what a note says."""
+"""When and how often the user, and reviewers, asked for what a note says."""
 
 from dataclasses import asdict, dataclass
 from datetime import date
@@ -6,7 +6,7 @@ from typing import Any
 
 from lingxi_hooks.learn.repeats import MOST_SIGHTINGS
 from lingxi_hooks.memory.note import Note
-from lingxi_hooks.state.sightings import conversations_of
+from lingxi_hooks.state.sightings import conversations_of, from_reviews
 from lingxi_hooks.text import wording
 
 
@@ -16,6 +16,15 @@ class Quote:
     date: str | None = None
     pasted_failure: bool = False
     """The user only pasted a failure, so there is no text."""
+    author: str = ""
+    link: str = ""
+    """Of a review comment."""
+
+    def public(self) -> dict[str, Any]:
+        shown = asdict(self)
+        if not self.author:
+            del shown["author"], shown["link"]
+        return shown
 
 
 @dataclass(frozen=True)
@@ -24,6 +33,8 @@ class Asking:
     conversations: int
     quotes: list[Quote]
     """Those without a sighting, then the others, oldest first."""
+    pull_requests: int = 0
+    """How many of the conversations are such."""
 
     @classmethod
     def of(cls, note: Note) -> "Asking":
@@ -32,12 +43,14 @@ class Asking:
         for sighting in sightings:
             day = day_of(sighting.at)
             written = day.isoformat() if day else None
-            sighted += [Quote(text, written) for text in sighting.quotes]
+            source = sighting.author, sighting.link
+            sighted += [Quote(text, written, False, *source) for text in sighting.quotes]
             if not sighting.quotes:
                 sighted.append(Quote("", written, pasted_failure=True))
         known = {wording(quote.text) for quote in sighted}
         undated = [Quote(text) for text in note.evidence if wording(text) not in known]
-        return cls(len(sightings), len(conversations_of(sightings)), undated + sighted)
+        reviewed = len(conversations_of(from_reviews(sightings)))
+        return cls(len(sightings), len(conversations_of(sightings)), undated + sighted, reviewed)
 
     @property
     def may_be_more(self) -> bool:
@@ -46,13 +59,14 @@ class Asking:
 
     def first_and_last(self) -> list[Quote]:
         """Two that stand for all: the user's words with a date, where there are any."""
-        telling = [quote for quote in self.quotes if quote.text and quote.date] or self.quotes
+        own = [quote for quote in self.quotes if not quote.author]
+        telling = [quote for quote in own if quote.text and quote.date] or own
         return list(dict.fromkeys(telling[:1] + telling[-1:]))
 
     def public(self) -> dict[str, Any]:
         return {
             "asked": {"times": self.times, "conversations": self.conversations},
-            "quotes": list(map(asdict, self.quotes)),
+            "quotes": [quote.public() for quote in self.quotes],
         }
 
 

@@ -6,7 +6,7 @@ from lingxi_hooks.memory.note import Note
 from lingxi_hooks.memory.store import Store
 from lingxi_hooks.review.asking import Asking
 from lingxi_hooks.review.inbox import Item, Review, items
-from lingxi_hooks.state.sightings import conversations_of
+from lingxi_hooks.state.sightings import conversations_of, users_own
 
 
 def undecided(store: Store) -> list[Item]:
@@ -23,7 +23,7 @@ def undecided(store: Store) -> list[Item]:
 def _is_undecided(note: Note) -> bool:
     overlay = note.overlay
     is_theirs = note.tracked or note.is_copy or note.is_own_act or overlay.reviewed_at
-    is_habit = len(conversations_of(overlay.sightings)) >= HABIT_CONVERSATIONS
+    is_habit = len(conversations_of(users_own(overlay.sightings))) >= HABIT_CONVERSATIONS
     return is_habit and bool(overlay.review) and not is_theirs
 
 

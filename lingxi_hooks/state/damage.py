@@ -16,6 +16,7 @@ from lingxi_hooks.state.question import Question
 from lingxi_hooks.state.queue import Checkpoint, RememberRequest
 from lingxi_hooks.state.receipt import Receipt
 from lingxi_hooks.state.removals import Removals
+from lingxi_hooks.state.reviews import ReviewProgress
 from lingxi_hooks.state.sightings import Lessons
 from lingxi_hooks.state.spending import Spending
 from lingxi_hooks.state.stored import SET_ASIDE, StateFile
@@ -32,6 +33,7 @@ FILES: tuple[type[StateFile], ...] = (
     RememberRequest,
     Checkpoint,
     Lessons,
+    ReviewProgress,
     Question,
     Spending,
     Tally,

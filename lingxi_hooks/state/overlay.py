@@ -1,6 +1,6 @@
 """What this user's state knows about a note, beside its file."""
 
-from lingxi_hooks.state.sightings import Sighting
+from lingxi_hooks.state.sightings import Sighting, from_reviews
 from lingxi_hooks.state.stored import StateFile
 
 
@@ -70,3 +70,8 @@ class Overlay(StateFile):
     published_at: float = 0
     uncommitted_loss: str = ""
     """What it means if the file goes before git has seen it: "kept", "deleted", or not known."""
+
+    @property
+    def rests_on_reviews(self) -> bool:
+        """Whether reviewers asked for it, and the user has neither stated nor confirmed it."""
+        return not self.said_at and bool(from_reviews(self.sightings))

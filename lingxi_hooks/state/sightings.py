@@ -7,7 +7,7 @@ _MOST_LESSONS, _MOST_PER_LESSON, _MOST_IN_CONTEXT = 300, 20, 3
 
 
 class Sighting(Stored):
-    """One time that the user asked for something, or mended it."""
+    """One time that the user, or a reviewer, asked for something or mended it."""
 
     conversation: str = ""
     provider: str = ""
@@ -17,6 +17,9 @@ class Sighting(Stored):
     """None if they only pasted a failure."""
     is_correction: bool = False
     """The agent had just left it undone. Otherwise they asked in advance."""
+    author: str = ""
+    link: str = ""
+    """Of a review comment. A sighting without an author is the user's."""
 
     assistant: str = ""
     human: str = ""
@@ -38,6 +41,14 @@ def conversations_of(sightings: list[Sighting]) -> list[str]:
     return list(dict.fromkeys(sighting.conversation for sighting in sightings))
 
 
+def users_own(sightings: list[Sighting]) -> list[Sighting]:
+    return [sighting for sighting in sightings if not sighting.author]
+
+
+def from_reviews(sightings: list[Sighting]) -> list[Sighting]:
+    return [sighting for sighting in sightings if sighting.author]
+
+
 class Lesson(Stored):
     """Sightings of one thing."""
 
@@ -46,6 +57,8 @@ class Lesson(Stored):
     """Oldest first."""
     turned_down: int = 0
     """In how many conversations it had come up when adjudication last turned it down."""
+    turned_down_with_reviews: int = 0
+    """The same with pull requests counted in, which does not hold up a habit of the user's."""
 
     def trimmed(self) -> "Lesson":
         kept = self.sightings[-_MOST_PER_LESSON:]
@@ -67,6 +80,16 @@ class Lessons(StateFile):
 
         return sorted(self.lessons, key=last_seen, reverse=True)
 
+    def by_source(self) -> tuple[list[str], list[str]]:
+        """The user's, and those of reviews alone, which must not crowd them out. Latest first."""
+        own: list[str] = []
+        reviewers: list[str] = []
+        for key in self.latest_first():
+            sightings = self.lessons[key].sightings
+            (reviewers if sightings and not users_own(sightings) else own).append(key)
+        return own, reviewers
+
     def save(self, place: Place, key: str = "") -> None:
-        kept = {name: self.lessons[name].trimmed() for name in self.latest_first()[:_MOST_LESSONS]}
+        names = [name for some in self.by_source() for name in some[:_MOST_LESSONS]]
+        kept = {name: self.lessons[name].trimmed() for name in names}
         StateFile.save(self.replace(lessons=kept), place)

@@ -15,6 +15,7 @@ from lingxi_hooks.review.questions import Questions
 from lingxi_hooks.state import damage
 from lingxi_hooks.state.label import FORMAT
 from lingxi_hooks.state.logs import Logged
+from lingxi_hooks.state.reviews import ReviewProgress
 from lingxi_hooks.state.sightings import Lesson, Lessons
 from lingxi_hooks.state.stored import StateFile
 from tests.support.teacher import MONEY, RELATED, UTC
@@ -29,6 +30,7 @@ def lived_in(world, model):
     world.hook("SessionStart")
     world.brief(RELATED)
     Lessons(lessons={"a": Lesson(line="Add tests")}).save(world.place)
+    ReviewProgress(seen=["1"]).save(world.place)
     weeks.keep_tally(world.place)
     world.cli("inbox")
     transcript(world, UTC.quote)

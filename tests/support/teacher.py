@@ -115,6 +115,20 @@ class Teacher:
         ]
         return {"candidates": candidates, "sightings": sightings, "retractions": []}
 
+    def reviews(self, data):
+        lessons = [
+            {
+                "line": one.line,
+                "comments": [
+                    {"number": comment["number"], "quote": one.quote}
+                    for comment in data["comments"]
+                    if one.quote in comment["human"]
+                ],
+            }
+            for one in self.lessons.values()
+        ]
+        return {"lessons": lessons}
+
     def group(self, data):
         groups = {}
         for number, item in data["new"].items():

@@ -1,0 +1,1 @@
+"""Learning from pull-request review comments, when the user asks for it."""
