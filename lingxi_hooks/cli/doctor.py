@@ -14,6 +14,7 @@ import typer
 from lingxi_hooks import config, hosts
 from lingxi_hooks.cli.output import AsJson, count, dump, say, when
 from lingxi_hooks.errors import LingxiError
+from lingxi_hooks.exchange import agents_md
 from lingxi_hooks.files import write_text
 from lingxi_hooks.git import git
 from lingxi_hooks.hosts import probe
@@ -120,6 +121,7 @@ def _notes(place: Place) -> Iterator[Diagnosis]:
     yield Diagnosis("ok", f"{count(len(store.active()), 'active note')}; the index is up to date.")
     for problem in store.problems + settings.problems:
         yield Diagnosis("problem", problem)
+    yield from (Diagnosis("note", remark) for remark in agents_md.examine(place))
     for rivalry in open_rivalries(store):
         pair = f"{rivalry.note} and {rivalry.other}"
         yield Diagnosis("note", f"{pair} look like rivals. See `lingxi inbox`.")

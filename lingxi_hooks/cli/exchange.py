@@ -10,7 +10,16 @@ import typer
 from lingxi_hooks import config
 from lingxi_hooks.cli.output import AsJson, Yes, confirm, count, dump, for_the_reader, say, warn
 from lingxi_hooks.edits import Edit
-from lingxi_hooks.exchange import exporting, importing, locating, slimming, sources, writeup
+from lingxi_hooks.errors import LingxiError
+from lingxi_hooks.exchange import (
+    agents_md,
+    exporting,
+    importing,
+    locating,
+    slimming,
+    sources,
+    writeup,
+)
 from lingxi_hooks.exchange.found import Found, Reading
 from lingxi_hooks.exchange.known import Known
 from lingxi_hooks.hosts import rulefiles
@@ -20,7 +29,7 @@ from lingxi_hooks.memory.note import Note
 from lingxi_hooks.memory.payload import Scope
 from lingxi_hooks.memory.states import State
 from lingxi_hooks.memory.store import Store
-from lingxi_hooks.place import TRACKED
+from lingxi_hooks.place import TRACKED, Place
 from lingxi_hooks.secrets import scrub
 from lingxi_hooks.state.opening import open_place
 
@@ -176,12 +185,20 @@ def export(
     force: Annotated[
         bool, typer.Option("--force", help="Replace taste files that hold other rules.")
     ] = False,
+    check: Annotated[
+        bool, typer.Option("--check", help="Write nothing; exit 1 if the section is stale.")
+    ] = False,
 ) -> None:
     """Export as lossless JSONL, JSON by category, a section of AGENTS.md, or taste files.
 
     The first two go to standard output and hold every scope. The others go into the repository,
     and so hold only project and share.
     """
+    if form.startswith("agents"):
+        _export_section(output, scope or "", check=check)
+        return
+    if check:
+        raise LingxiError("--check is for the section of AGENTS.md. Add --format agents-md.")
     store = Store(open_place())
     notes = [note.publishable() for note in store.notes.values()]
     if scope:
@@ -192,11 +209,6 @@ def export(
     if form == "taste":
         folder = output or Path(store.place.in_tree(".commandcode", "taste"))
         edits = exporting.taste_edits(store, folder, active, force)
-    elif form.startswith("agents"):
-        # A note may be a duplicate only of a private one, which the team does not have.
-        in_force = {(n.rule_digest, *n.paths): n for n in active if n.state.guards}
-        edits = [Edit.of(output or store.place.in_tree("AGENTS.md"))]
-        exporting.set_section(edits[0], exporting.agents_md(list(in_force.values())))
     else:
         text = exporting.jsonl(notes) if form == "jsonl" else exporting.grouped_json(active)
         if not output:
@@ -204,14 +216,29 @@ def export(
             return
         edits = [Edit.of(output, _EXPORT_BYTES)]
         edits[0].replace(text)
-    _save_export(store, edits)
+    _save_export(store.place, edits)
 
 
-def _save_export(store: Store, edits: list[Edit]) -> None:
+def _export_section(output: Path | None, scope: str, *, check: bool) -> None:
+    place = Place() if check else open_place()  # opening it may upgrade the state
+    edit = Edit.of(output or place.in_tree(agents_md.NAME))
+    if check:
+        scope = scope or agents_md.scope_of(edit)
+    warn(*agents_md.update(place, edit, scope))
+    if not check:
+        _save_export(place, [edit])
+    elif edit.changed:
+        say(scrub(edit.diff()).rstrip("\n"))
+        raise LingxiError(agents_md.staleness(edit, scope, output))
+    else:
+        say(f"{edit.path} is up to date.")
+
+
+def _save_export(place: Place, edits: list[Edit]) -> None:
     for edit in edits:
         edit.check()
     for edit in edits:
-        if undo := edit.save(store.place):
+        if undo := edit.save(place):
             say(f"{'Wrote' if edit.exists else 'Deleted'} {edit.path}. {undo}")
         else:
             say(f"{edit.path} is up to date.")

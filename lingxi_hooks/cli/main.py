@@ -30,6 +30,7 @@ from lingxi_hooks.cli import (
 )
 from lingxi_hooks.cli.output import say, warn
 from lingxi_hooks.errors import LingxiError
+from lingxi_hooks.exchange import agents_md
 from lingxi_hooks.hosts.launcher import renew_launchers, write_launchers
 from lingxi_hooks.memory.cache import discard_index
 from lingxi_hooks.place import Place, user_home
@@ -103,7 +104,8 @@ def _command() -> Callable[..., object]:
 def run(arguments: list[str]) -> int:
     """Run one command and return its exit status."""
     try:
-        _command()(arguments, prog_name="lingxi")
+        with agents_md.kept_current(warn):
+            _command()(arguments, prog_name="lingxi")
     except SystemExit as stop:
         return int(stop.code or 0)
     except Exception as error:

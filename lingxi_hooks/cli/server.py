@@ -13,6 +13,7 @@ from lingxi_hooks import __version__, config
 from lingxi_hooks.cli.connection import PAUSED, Server
 from lingxi_hooks.deliver import brief
 from lingxi_hooks.errors import LingxiError
+from lingxi_hooks.exchange import agents_md
 from lingxi_hooks.hosts import HOSTS
 from lingxi_hooks.learn import agents
 from lingxi_hooks.memory.payload import Scope, validate
@@ -44,15 +45,16 @@ def _tool(
     def register(function: Callable[Arguments, Awaitable[Any]]) -> object:
         @wraps(function)
         async def guarded(*args: Arguments.args, **kwargs: Arguments.kwargs) -> Any:
+            remarks: list[str] = []
             try:
-                result = await function(*args, **kwargs)
+                with agents_md.kept_current(remarks.append):
+                    result = await function(*args, **kwargs)
             except (LingxiError, OSError) as error:
                 raise ToolError(scrub(str(error))) from None
-            return (
-                result
-                if isinstance(result, InputRequiredResult)
-                else json.dumps(scrub_all(result), ensure_ascii=False)
-            )
+            if isinstance(result, InputRequiredResult):
+                return result
+            reply = json.dumps(scrub_all(result), ensure_ascii=False)
+            return [reply, scrub("\n".join(remarks))] if remarks else reply
 
         add = server.tool(
             name or None,

@@ -33,6 +33,9 @@ class Part:
         """The files that it touches, from the checkout's root."""
 
 
+_BEGINNINGS = ("", "startup", "clear")
+
+
 class Moment:
     """Most events get no answer, so what only an answer needs is imported when it is due."""
 
@@ -144,19 +147,21 @@ class Moment:
         turns = record.turns_since(self.event.agent, rule.id, rule.text)
         return turns is None or turns >= brief.rest(rule, at_an_act=bool(self.event.tool))
 
-    def not_in_instructions(self, rules: list[Rule]) -> list[Rule]:
-        """Those that the host has not loaded from its own files."""
-        if not rules:
-            return []
-        from lingxi_hooks.hosts.instructions import Instructions
+    def not_in_instructions(self, record: ConversationRecord, rules: list[Rule]) -> list[Rule]:
+        """Those that the host has not loaded from its own files.
 
-        instructions = Instructions(self.place, self.host, self.event.cwd)
-        return [
-            rule
-            for rule in rules
-            if not instructions.contain(rule.text)
-            and not all(map(instructions.contain, rule.bullet.split("\n")))
-        ]
+        It is sure to read them only when a conversation begins, and they may have changed since.
+        """
+        if rules and self.event.name == "SessionStart" and self.event.source in _BEGINNINGS:
+            from lingxi_hooks.hosts.instructions import Instructions
+
+            contain = Instructions(self.place, self.host, self.event.cwd).contain
+            for rule in rules:
+                if contain(rule.text) or all(map(contain, rule.bullet.split("\n"))):
+                    record.load(rule.id, rule.text)
+                else:
+                    record.loaded.pop(rule.id, None)
+        return [rule for rule in rules if not record.was_loaded(rule.id, rule.text)]
 
     def deliver(
         self, record: ConversationRecord, offers: list[Offer], limit: int, prompt: str = ""

@@ -99,7 +99,7 @@ def _offer_init(moment: Moment) -> dict[str, Any]:
 
 def _reversals(moment: Moment, record: ConversationRecord) -> list[Offer]:
     """What has taken the place of a rule that the agent was given, whatever the prompt is about."""
-    if not (told := [*record.given.get(moment.event.agent, ()), *record.named]):
+    if not (told := [*record.given.get(moment.event.agent, ()), *record.named, *record.loaded]):
         return []
     rules = [rule for rule in moment.index.replacing(told) if moment.is_due(record, rule)]
     return [(rule, f"it replaces {rule.replaces}") for rule in rules]
@@ -108,7 +108,7 @@ def _reversals(moment: Moment, record: ConversationRecord) -> list[Offer]:
 def _for_every_turn(moment: Moment, record: ConversationRecord) -> list[Offer]:
     """Those that were added or changed since the start, or that were said long ago."""
     rules = brief.for_every_turn(moment.index, moment.recipients) if record.started else []
-    rules = moment.not_in_instructions([rule for rule in rules if moment.is_due(record, rule)])
+    rules = [rule for rule in rules if moment.is_due(record, rule)]
     return [(rule, "it always applies") for rule in rules]
 
 

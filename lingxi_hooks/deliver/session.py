@@ -47,7 +47,7 @@ def _opening(
     moment: Moment, record: ConversationRecord, work: list[Offer], *, is_fresh: bool
 ) -> str:
     """The notes that always apply and those of the current work, whole; then the summary."""
-    lines = moment.deliver(record, _for_every_turn(moment), _START_BYTES)
+    lines = moment.deliver(record, _for_every_turn(moment, record), _START_BYTES)
     room = moment.index.settings.start_bytes - len(brief.HEADING) - brief.size(lines)
     if moment.index.settings.start_bytes:
         work_lines = moment.deliver(record, work, room // 2)
@@ -71,9 +71,13 @@ def _note_the_endpoint(moment: Moment, record: ConversationRecord) -> None:
     record.add_endpoint(moment.event.host, endpoint)
 
 
-def _for_every_turn(moment: Moment) -> list[Offer]:
-    rules = moment.not_in_instructions(brief.for_every_turn(moment.index, moment.recipients))
-    return [(rule, "it always applies") for rule in rules]
+def _for_every_turn(moment: Moment, record: ConversationRecord) -> list[Offer]:
+    rules = brief.for_every_turn(moment.index, moment.recipients)
+    unread = moment.not_in_instructions(record, rules)
+    for rule in rules:
+        if rule not in unread:  # the host has said it, and its reminder comes as after ours
+            record.give(moment.event.agent, rule.id, rule.text)
+    return [(rule, "it always applies") for rule in unread]
 
 
 def _current_work(moment: Moment, record: ConversationRecord) -> list[Offer]:

@@ -59,7 +59,7 @@ def _tell(
         for rule in rules
         if moment.binds(record, rule) and record.turns_since(agent, rule.id, rule.text) is None
     ]
-    rules = moment.not_in_instructions(list({rule.text: rule for rule in rules}.values()))
+    rules = moment.not_in_instructions(record, list({rule.text: rule for rule in rules}.values()))
     lines, named = compose(rules, room, unread)
     if not agent:
         for rule in named:

@@ -8,10 +8,9 @@ from pathlib import Path
 from lingxi_hooks.edits import Edit
 from lingxi_hooks.errors import LingxiError
 from lingxi_hooks.exchange import importing, locating, sources
-from lingxi_hooks.exchange.sources import SECTION_END, SECTION_START
 from lingxi_hooks.files import read_text
 from lingxi_hooks.memory import notefile
-from lingxi_hooks.memory.markdown import BLOCKS, escape
+from lingxi_hooks.memory.markdown import escape
 from lingxi_hooks.memory.note import Note
 from lingxi_hooks.memory.store import Store
 from lingxi_hooks.text import slug
@@ -48,61 +47,6 @@ def grouped_json(notes: list[Note]) -> str:
         for category, members in by_category(notes).items()
     }
     return json.dumps(groups, ensure_ascii=False, indent=2) + "\n"
-
-
-def agents_md(notes: list[Note]) -> str:
-    """Our section, with its marks."""
-    lines = ["## Rules", "", "Written by `lingxi export`; change the notes, not this section."]
-    for category, members in by_category(notes).items():
-        lines += ["", f"### {category}", ""]
-        for note in members:
-            lines.append(f"- {escape(note.one_liner)}")
-            if note.paths:
-                lines.append("  - Applies to: " + ", ".join(f"`{glob}`" for glob in note.paths))
-    body = "\n".join(lines).replace("<!--", "&lt;!--")
-    return f"{SECTION_START}\n{body}\n{SECTION_END}"
-
-
-def set_section(edit: Edit, section: str) -> None:
-    """Add our section to a Markdown file, or replace the one that it has."""
-    marks = _marks(edit.text)
-    if not marks:
-        before, after = edit.text, "\n"
-        while before and not before.endswith("\n\n"):
-            before += "\n"
-    elif parts := _split(edit.text):
-        before, _, after = parts
-    else:
-        raise LingxiError(
-            f"Nothing was changed: {edit.path} should have one line `{SECTION_START}` and then "
-            f"one line `{SECTION_END}`. Restore them, or remove all such lines."
-        )
-    intent = (before, section, after)
-    edit.change("".join(intent), verify=lambda text: _split(text) == intent)
-
-
-def _marks(text: str) -> list[tuple[str, int]]:
-    """Each with its line. One in a sentence, a quotation or a code block is only mentioned."""
-    return [
-        (token.content.strip(), token.map[0])
-        for token in BLOCKS.parse(text)
-        if token.type == "html_block"
-        and token.level == 0
-        and token.map
-        and token.content.strip() in (SECTION_START, SECTION_END)
-    ]
-
-
-def _split(text: str) -> tuple[str, str, str] | None:
-    """The text before our section, the section, and the rest; None unless there is just one."""
-    marks = _marks(text)
-    if [mark for mark, _ in marks] != [SECTION_START, SECTION_END]:
-        return None
-    (_, first), (_, last) = marks
-    lines = text.split("\n")
-    before = "".join(f"{line}\n" for line in lines[:first])
-    after = "".join(f"\n{line}" for line in lines[last + 1 :])
-    return before, "\n".join(lines[first : last + 1]), after
 
 
 def taste(notes: list[Note]) -> dict[str, str]:

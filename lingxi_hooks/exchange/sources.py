@@ -9,7 +9,7 @@ from typing import Any
 import orjson
 
 from lingxi_hooks.errors import LingxiError
-from lingxi_hooks.exchange import frontmatter, locating, sifting
+from lingxi_hooks.exchange import frontmatter, locating, section, sifting
 from lingxi_hooks.exchange.found import Document, Found, Reading, Source
 from lingxi_hooks.exchange.passages import Passage, passages
 from lingxi_hooks.files import read_text
@@ -20,7 +20,7 @@ from lingxi_hooks.memory.note import ONE_LINER_BYTES, Note
 from lingxi_hooks.place import FOLDERS, Place
 from lingxi_hooks.text import one_line, printable
 
-SECTION_START, SECTION_END = "<!-- lingxi:start -->", "<!-- lingxi:end -->"
+_OUR_SECTION = re.compile(rf"(?ms)^[ \t]*{section.START}.*?{section.END}")
 _CONFIDENCE = re.compile(r"(?i)\s*[(\[]?\bconfidence\W{1,4}?(\d*[.,]?\d+ ?%?)[)\]]?[.;:]?")
 _EXPORT_BYTES = 200_000_000
 _MOST_QUOTES, _QUOTE_CHARACTERS = 50, 4000
@@ -164,9 +164,7 @@ def document(place: Place, source: Source, text: str) -> Document:
     front_source, body = markdown.split_front(text)
     # Blank lines in place of what is not read, so that line numbers still hold.
     body = "\n" * text[: len(text) - len(body)].count("\n") + body
-    body = re.sub(
-        f"(?s){SECTION_START}.*?{SECTION_END}", lambda ours: "\n" * ours[0].count("\n"), body
-    )
+    body = _OUR_SECTION.sub(lambda ours: "\n" * ours[0].count("\n"), body)
     front = frontmatter.load(front_source)
     names = (source.path.name, *rulefiles.usual_names(), Path(place.root).name)
     found = passages(body, names, frontmatter.condition(front))

@@ -15,6 +15,7 @@ if TYPE_CHECKING:
     from typing import Any
 
     from lingxi_hooks.hosts.actions import Action
+    from lingxi_hooks.hosts.allowance import Allowance
     from lingxi_hooks.hosts.conversation import Conversation
     from lingxi_hooks.hosts.reader import Reader
     from lingxi_hooks.hosts.registration import Registration
@@ -157,6 +158,10 @@ class Host:
         """The repository's texts that it is sure to load when it starts in `cwd`."""
         texts: list[str] = self._module("instructions").texts(place, cwd)
         return texts
+
+    def allowance(self, place: Place, name: str, tracked: list[str]) -> Allowance | None:
+        """Its limit on the file of this name from the root, as the `tracked` files have it."""
+        return None
 
     def memory_folder(self, place: Place) -> str:
         """Where it keeps an auto memory of the repository that can be imported, if anywhere."""

@@ -18,9 +18,9 @@ def card_of(note: Note, checks: list[Check], required_edits: list[str]) -> Card:
     """`checks` and `required_edits` are those of its checks and triggers that can be applied."""
     patterns = {check.target: check.pattern for check in checks}
     card = Card()
-    card.text = _safe(note.one_liner)
-    card.gist = _safe(note.gist)[: 2 * GIST_CHARACTERS]
-    card.stand_in = _stand_in(card.text, _safe(note.title))
+    card.text = safe(note.one_liner)
+    card.gist = safe(note.gist)[: 2 * GIST_CHARACTERS]
+    card.stand_in = _stand_in(card.text, safe(note.title))
     card.changed_at = os.stat(note.path).st_ctime
     card.is_repeated = _is_repeated(note)
     card.standing = _standing(note, is_brought=bool(note.paths or checks or required_edits))
@@ -35,10 +35,10 @@ def card_of(note: Note, checks: list[Check], required_edits: list[str]) -> Card:
     card.always = note.always
     card.recipients = note.recipients
     card.timing = note.timing
-    card.paths = [_safe(glob) for glob in note.paths[:5]]
-    card.why = _safe(_reason(note)[:2000])[:300] if note.check else ""
-    card.requires = _safe(patterns.get("finish", ""))
-    card.required_edits = [_safe(glob) for glob in required_edits[:5]]
+    card.paths = [safe(glob) for glob in note.paths[:5]]
+    card.why = safe(_reason(note)[:2000])[:300] if note.check else ""
+    card.requires = safe(patterns.get("finish", ""))
+    card.required_edits = [safe(glob) for glob in required_edits[:5]]
     card.required_regexes = [compiled[1:] for compiled in compile_globs(required_edits)]
     card.bullet = "\n".join(map(scrub, _as_in_its_file(note))) or card.text
     return card
@@ -90,6 +90,6 @@ def _reason(note: Note) -> str:
     return note.decision or next(quotes, "")
 
 
-def _safe(text: str) -> str:
+def safe(text: str) -> str:
     """It is bound for a model, so it holds no secret and none of a host's tags."""
     return _HOST_TAG.sub(r"‹\1›", scrub(one_line(text)))

@@ -14,6 +14,7 @@ from lingxi_hooks.memory.note import Note
 from lingxi_hooks.memory.resolve import Rivalry
 from lingxi_hooks.memory.rivals import Relation
 from lingxi_hooks.memory.states import State
+from lingxi_hooks.memory.watching import watched
 from lingxi_hooks.memory.writer import Writer
 from lingxi_hooks.place import Place
 from lingxi_hooks.search.languages import request_terms
@@ -62,7 +63,8 @@ class Store:
         self.place.prepare()
         with locked(self.place.lock("memory")):
             self.refresh()
-            yield Writer(self.place, self.notes)
+            with watched(self.place):
+                yield Writer(self.place, self.notes)
             self.refresh()
 
     def active(self) -> list[Note]:

@@ -66,6 +66,8 @@ class ConversationRecord(HookFile):
     first_given: dict[str, float] = {}
     named: dict[str, str] = {}
     """The notes in the main agent's summary, each with a digest of its wording."""
+    loaded: dict[str, str] = {}
+    """Likewise, those that the host read from its own files at the beginning."""
     summarized_until: float = 0
     """When the notes had last changed, as that summary knew them."""
     held: dict[str, list[str]] = {}
@@ -211,6 +213,7 @@ class ConversationRecord(HookFile):
         self.given[agent].pop(instead_of, None)
         if not agent:
             self.named.pop(instead_of, None)
+            self.loaded.pop(instead_of, None)
         if len(self.given) > _MOST_AGENTS:
             oldest_subagent = next(name for name in self.given if name)
             self.drop_context(oldest_subagent)
@@ -218,6 +221,12 @@ class ConversationRecord(HookFile):
     def name(self, note_id: str, rule: str) -> None:
         self.named[note_id] = digest(rule)
         self.given.get("", {}).pop(note_id, None)  # that was another wording
+
+    def load(self, note_id: str, wording: str) -> None:
+        self.loaded[note_id] = digest(wording)
+
+    def was_loaded(self, note_id: str, wording: str) -> bool:
+        return self.loaded.get(note_id) == digest(wording)
 
     def was_named(self, note_id: str, rule: str) -> bool:
         return self.named.get(note_id) == digest(rule)

@@ -100,9 +100,9 @@ def test_json_is_grouped_by_category(world):
 def test_the_rest_of_agents_md_stays_byte_for_byte(world, text):
     real = world.file("CLAUDE.md", text)
     (world.repo / "AGENTS.md").symlink_to(real)
-    for lesson in (MONEY, UTC):
-        world.write(lesson.payload())
-        assert "To undo: cp" in world.cli("export", "--format", "agents-md").out
+    world.write(MONEY.payload())
+    assert "To undo: cp" in world.cli("export", "--format", "agents-md").out
+    world.write(UTC.payload())
 
     saved = real.read_bytes().decode()
     assert (saved.startswith(text), saved.count(MONEY.rule), saved.count(UTC.rule)) == (True, 1, 1)

@@ -13,7 +13,7 @@ JARGON = ("rollout", "apply_patch", "AskUserQuestion", "request_user_input", ".a
 ALLOWED = {
     "llm/sdks.py": r"claude-haiku-[\d-]+",
     "cli/exchange.py": r"AGENTS\.md",
-    "exchange/exporting.py": r"AGENTS\.md",
+    "exchange/agents_md.py": r"AGENTS\.md",
 }
 
 

@@ -8,6 +8,10 @@ from lingxi_hooks import quickjson
 from lingxi_hooks.hosts.protocol import Event, Host
 from lingxi_hooks.place import Place
 
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from lingxi_hooks.hosts.allowance import Allowance
+
 _ANSWERS_TAG = "<send_user_message_question_reply>"
 _HEAD_BYTES = 1_000_000
 
@@ -82,6 +86,11 @@ class Codex(Host):
     endpoint_variables = ("OPENAI_BASE_URL", "CODEX_OSS_BASE_URL", "CODEX_OSS_PORT")
 
     instruction_files = ("AGENTS.md",)
+
+    def allowance(self, place: Place, name: str, tracked: list[str]) -> Allowance | None:
+        from lingxi_hooks.hosts.codex.sharing import allowance
+
+        return allowance(place, name, tracked)
 
     def user_folder(self) -> str:
         return home()

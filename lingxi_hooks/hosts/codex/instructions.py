@@ -8,7 +8,7 @@ from lingxi_hooks.hosts.tree import folders_down_to, settings_text, text_in
 from lingxi_hooks.place import Place
 
 # It takes the first of these that a folder has, even an empty one.
-_NAMES = ("AGENTS.override.md", "AGENTS.md")
+NAMES = ("AGENTS.override.md", "AGENTS.md")
 _BYTES = 32 * 1024
 """For all files together, from the root down."""
 
@@ -25,9 +25,7 @@ def texts(place: Place, cwd: str) -> list[str]:
         # A folder without the usual file may have another, which uses up bytes.
         gaps = [at for at, folder in enumerate(folders) if folder not in paths]
         folders = folders[: min(gaps, default=None)]
-    # Which of several settings counts depends on trust and profiles, so the least is taken.
-    limits = re.findall(r"(?m)^\s*project_doc_max_bytes\s*=\s*(\d+(?:_\d+)*)", settings)
-    left = min([_BYTES, *map(int, limits)])
+    left = bytes_read(settings)
     found: list[str] = []
     for path in (paths[folder] for folder in folders if folder in paths):
         size = os.path.getsize(path)
@@ -38,8 +36,14 @@ def texts(place: Place, cwd: str) -> list[str]:
     return found
 
 
+def bytes_read(settings: str) -> int:
+    """Which of several settings counts depends on trust and profiles, so the least is taken."""
+    limits = re.findall(r"(?m)^\s*project_doc_max_bytes\s*=\s*(\d+(?:_\d+)*)", settings)
+    return min([_BYTES, *map(int, limits)])
+
+
 def _file_of(folder: str) -> str:
-    return next(filter(os.path.isfile, (os.path.join(folder, name) for name in _NAMES)), "")
+    return next(filter(os.path.isfile, (os.path.join(folder, name) for name in NAMES)), "")
 
 
 def _settings(folders: list[str]) -> str:
