@@ -24,15 +24,17 @@ _MEMORY = ".lingxi/memory"
 _TEAMS = ("", *TRACKED)
 """The scopes of a section that follows from tracked files."""
 _MOST_NAMED = 20
+"""Of the notes that are left out, where the user did not ask for an export."""
 
 
-def update(place: Place, edit: Edit, scope: str) -> list[str]:
+def update(place: Place, edit: Edit, scope: str, most_named: int | None = None) -> list[str]:
     """Put today's section into the edit, unsaved. Returns what its readers will miss."""
     name = _name(place, edit)
     notes, warnings = _notes(place, name, scope)
     for state in (State.OUTRANKED, State.UNSURE):
         if held_back := [note for note in notes if note.state is state]:
-            warnings.append(f"Left out as {state}: {_named(held_back)}. See `lingxi inbox`.")
+            names = _named(held_back, most_named)
+            warnings.append(f"Left out as {state}: {names}. Confirm, edit or forget them.")
     before, _, after = section.parts(edit)
     tracked = _files(place, "--cached")
     room = room_in(place, name, before + after, tracked, listing.least_size(scope))
@@ -40,7 +42,7 @@ def update(place: Place, edit: Edit, scope: str) -> list[str]:
     listed = listing.compose(live, scope, room.size if room else None)
     section.put(edit, listed.text)
     if room:
-        warnings += [*room.warnings, *_losses(listed, room)]
+        warnings += [*room.warnings, *_losses(listed, room, most_named)]
     return warnings
 
 
@@ -60,7 +62,7 @@ def examine(place: Place) -> list[str]:
         if not (edit := _with_a_section(place)):
             return []
         scope = scope_of(edit)
-        warnings = update(place, edit, scope)
+        warnings = update(place, edit, scope, _MOST_NAMED)
     except (LingxiError, OSError) as error:
         return [f"The section of {NAME} cannot be kept current. {error}"]
     return [staleness(edit, scope), *warnings] if edit.changed else warnings
@@ -83,7 +85,7 @@ def _refresh(place: Place) -> list[str]:
         with locked(place.lock("memory")):
             if not (edit := _with_a_section(place)):
                 return []
-            warnings = update(place, edit, scope_of(edit))
+            warnings = update(place, edit, scope_of(edit), _MOST_NAMED)
             undo = edit.save(place)
     except (LingxiError, OSError) as error:
         return [
@@ -152,19 +154,19 @@ def _files(place: Place, *options: str) -> list[str]:
     return git(place.root, "ls-files", "-z", *options).split("\0")[:-1] if place.git else []
 
 
-def _losses(listed: listing.Listing, room: Room) -> list[str]:
+def _losses(listed: listing.Listing, room: Room, most_named: int | None) -> list[str]:
     losses = []
     if listed.shortened:
         losses.append(f"Shortened to a gist or title: {listed.shortened:,} of the rules.")
     if listed.left_out:
-        losses.append(f"Left out for lack of room: {_named(listed.left_out)}.")
+        losses.append(f"Left out for lack of room: {_named(listed.left_out, most_named)}.")
     if not losses:
         return []
     advice = "To make room, shorten that text, give long rules a gist, or `lingxi forget` some."
     return [room.limit, *losses, advice]
 
 
-def _named(notes: list[Note]) -> str:
-    names = ", ".join(note.id for note in notes[:_MOST_NAMED])
-    more = len(notes) - _MOST_NAMED
-    return f"{names} and {more:,} more" if more > 0 else names
+def _named(notes: list[Note], most: int | None) -> str:
+    names = [note.id for note in notes[:most]]
+    more = f" and {len(notes) - len(names):,} more" if len(names) < len(notes) else ""
+    return ", ".join(names) + more

@@ -1,5 +1,7 @@
 """A rule's way from one person's correction to the rest of the team, in the real clients."""
 
+import re
+
 import pytest
 
 from tests.exchange.test_agents_md import EXPORT, many_notes
@@ -28,6 +30,17 @@ def join(world, tools, api):
     yield join
     for person in people:
         person.settle()
+
+
+def _with_its_warnings(terminal):
+    """Codex only counts them on its screen, and shows them one at a time."""
+    shown = terminal.screen
+    counted = re.search(r"(\d+) warnings? · f2", shown)
+    for number in range(1, int(counted[1]) + 1 if counted else 0):
+        terminal.press("F2" if number == 1 else "Right")
+        terminal.wait_for(f"· {number} of ")
+        shown += terminal.screen
+    return shown
 
 
 def test_a_published_rule_is_reviewed_merged_and_reaches_the_team(world, clients, join, host):
@@ -89,13 +102,9 @@ def test_our_committed_hooks_show_no_warning_where_nothing_is_installed(world, c
     # Only its terminal shows what became of a hook.
     with Terminal(bare_clients, "codex") as terminal:
         assert MONEY.rule in terminal.say(RELATED)
-        terminal.press("F2")
-        print(terminal.screen)
-        terminal.press("Right")
-        screen = terminal.screen.lower()
+        shown = _with_its_warnings(terminal).lower()
 
-    print(screen)
-    assert [word for word in ("failed", "broken pipe", "lingxi") if word in screen] == []
+    assert [word for word in ("failed", "broken pipe", "lingxi") if word in shown] == []
 
 
 def test_codex_reads_all_of_a_large_section_and_the_text_after_it(world, clients):

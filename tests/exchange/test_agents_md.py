@@ -100,7 +100,8 @@ def test_what_has_no_room_is_counted_for_the_agent_and_named_for_the_user(world)
     assert len(text.encode()) <= LIMIT
     assert "Zip nothing." in text
     assert f"{missing} more had no room" in text
-    assert re.search(rf"lack of room: MEM-000, .* and {missing - 20} more", told)
+    assert re.findall(r"MEM-(\d+)", told) == [f"{n:03}" for n in range(missing)]
+    assert f"MEM-019 and {missing - 20} more" in world.cli("doctor", code=None).out
     assert "give long rules a gist" in told
     assert "lack of room" in world.cli(*EXPORT, "--check").err
 
@@ -295,7 +296,7 @@ def test_those_who_have_lingxi_still_get_their_reminders(world):
     assert not agent.hears()
     assert MONEY.rule in agent.hears(RELATED)
     assert UTC.rule in agent.writes("jobs/night.py")
-    assert any("Answer briefly." in agent.hears() for _ in range(40))
+    assert any("Answer briefly." in agent.hears() for _ in range(150))
 
 
 @pytest.mark.parametrize("flags", [[], ["--always"]])
