@@ -14,6 +14,7 @@ from lingxi_hooks import __version__, config, hosts
 from lingxi_hooks.cli.connection import PAUSED, Server
 from lingxi_hooks.deliver import brief
 from lingxi_hooks.errors import LingxiError
+from lingxi_hooks.exchange import agents_md
 from lingxi_hooks.hosts import HOSTS
 from lingxi_hooks.learn import agents
 from lingxi_hooks.memory.payload import Scope, validate
@@ -45,11 +46,15 @@ def _tool(
     def register(function: Callable[Arguments, Awaitable[Any]]) -> object:
         @wraps(function)
         async def guarded(*args: Arguments.args, **kwargs: Arguments.kwargs) -> Any:
+            remarks: list[str] = []
             try:
-                result = await function(*args, **kwargs)
+                with agents_md.kept_current(remarks.append):
+                    result = await function(*args, **kwargs)
             except (LingxiError, OSError) as error:
                 raise ToolError(scrub(str(error))) from None
-            return result if isinstance(result, InputRequiredResult) else _reply(scrub_all(result))
+            if isinstance(result, InputRequiredResult):
+                return result
+            return _reply(scrub_all(result), scrub("\n".join(remarks)))
 
         add = server.tool(
             name or None,
@@ -62,14 +67,15 @@ def _tool(
     return register
 
 
-def _reply(result: object) -> str | CallToolResult:
+def _reply(result: object, remarks: str) -> CallToolResult:
     """Only a host that needs it gets an object too: the others would show it instead."""
-    text = json.dumps(result, ensure_ascii=False)
+    texts = filter(None, [json.dumps(result, ensure_ascii=False), remarks])
+    reply = CallToolResult(content=[TextContent(text=text) for text in texts])
     strict = [host for host in hosts.every() if not host.takes_lists_from_mcp]
     is_strict = any(os.environ.get(name) for host in strict for name in host.agent_variables)
-    if isinstance(result, dict) or not is_strict:
-        return text
-    return CallToolResult(content=[TextContent(text=text)], structured_content={"result": result})
+    if is_strict and not isinstance(result, dict):
+        reply.structured_content = {"result": result}
+    return reply
 
 
 def _store() -> Store:
