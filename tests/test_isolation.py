@@ -25,6 +25,7 @@ LIBRARIES = sysconfig.get_path("purelib")
 @pytest.fixture
 def project(world):
     """The variables of a project with modules named like ours. None of those may run."""
+    world.env.pop("COVERAGE_PROCESS_CONFIG", None)  # coverage itself would import them
     ran = world.folder / "ran"
     code = f"open({str(ran)!a}, 'a').write(__name__)"
     for name in ("secrets", "calendar", "sqlite3", "pydantic", "startup"):

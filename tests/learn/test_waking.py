@@ -1,6 +1,5 @@
 """When the worker is woken, and what a woken pass reads."""
 
-import sys
 import threading
 import time
 from unittest import mock
@@ -9,7 +8,7 @@ import pytest
 
 from lingxi_hooks import config, posix
 from lingxi_hooks.deliver.waking import BATCH_TURNS
-from lingxi_hooks.hosts.launcher import write_launchers
+from lingxi_hooks.hosts.launcher import hook_script, write_launchers
 from lingxi_hooks.learn import schedule
 from lingxi_hooks.state.activity import Activity
 from lingxi_hooks.state.progress import Progress
@@ -268,8 +267,9 @@ def test_a_broken_worker_is_started_twice_and_then_rests_and_the_user_is_told_on
         (world.state / "processed-sessions.json").write_text("{")
     else:  # the hook does without this library, and the worker does not
         broken = world.file(world.folder / "broken/site-packages/filelock.py", "raise ImportError")
-        with mock.patch("sys.path", [str(broken.parent), *sys.path]):
-            write_launchers(world.place.home)
+        launcher = hook_script(world.place.home)
+        first = f'sys.path.insert(0, "{broken.parent}"); sys.path +='
+        launcher.write_text(launcher.read_text().replace("sys.path +=", first))
 
     for _ in range(3):
         outputs.append(talk.prompt(RULE))

@@ -13,6 +13,7 @@ from unittest import mock
 
 from lingxi_hooks.cli import main as cli
 from lingxi_hooks.hook.main import respond
+from lingxi_hooks.hosts import HOSTS
 from lingxi_hooks.hosts.launcher import hook_command, write_launchers
 from lingxi_hooks.locks import locked
 from lingxi_hooks.state.opening import open_place
@@ -28,7 +29,7 @@ def system_tools(folder):
     folder.mkdir(exist_ok=True)
     for directory in ("/usr/bin", "/bin", "/usr/local/bin"):
         for program in Path(directory).glob("*"):
-            if program.name not in ("claude", "codex", "lingxi"):
+            if program.name not in (*HOSTS, "lingxi"):
                 with suppress(FileExistsError):
                     (folder / program.name).symlink_to(program)
     return folder
