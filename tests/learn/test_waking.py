@@ -267,6 +267,7 @@ def test_a_broken_worker_is_started_twice_and_then_rests_and_the_user_is_told_on
         (world.state / "processed-sessions.json").write_text("{")
     else:  # the hook does without this library, and the worker does not
         broken = world.file(world.folder / "broken/site-packages/filelock.py", "raise ImportError")
+        write_launchers(world.place.home)
         launcher = hook_script(world.place.home)
         first = f'sys.path.insert(0, "{broken.parent}"); sys.path +='
         launcher.write_text(launcher.read_text().replace("sys.path +=", first))
