@@ -22,6 +22,14 @@ def ignored(place: Place, names: list[str]) -> set[str]:
     return {name for name in names if real[name] in listed}
 
 
+def to_add(place: Place, name: str) -> list[str]:
+    """Git adds nothing through a link, so it is given the link and what that leads to."""
+    for part in (*reversed(Path(name).parents), Path(name)):
+        if Path(place.root, part).is_symlink():
+            return [str(part), place.relative(str(Path(place.root, name))) or str(part)]
+    return [name]
+
+
 def keep_out(place: Place, name: str) -> None:
     """Have git ignore a file in this clone."""
     if not place.git or ignored(place, [name]):

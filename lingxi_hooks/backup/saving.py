@@ -5,6 +5,7 @@ import os
 import time
 from contextlib import nullcontext, suppress
 from dataclasses import dataclass, field
+from functools import partial
 from pathlib import Path
 
 from lingxi_hooks.backup import archive, contents, settings
@@ -24,6 +25,7 @@ _TRIES = 50
 # Hooks write these at any time, and nothing else has to agree with them.
 _RESTLESS = (Usage.NAME.format("*"), Delivery.NAME, Delivery.NAME + ".1")
 _RECORDS = ConversationRecord.NAME.format("*")
+_OF_THE_TEAM = (".lingxi/memory/*/*.md", ".lingxi/tasks/*.md", ".lingxi/config.toml")
 
 
 @dataclass
@@ -53,7 +55,7 @@ def save(path: Path, places: list[Place]) -> Saved:
     saved.files |= {f"{contents.HOME}/{name}": data for name, data in home.items()}
     saved.roots = [repository.root for repository in repositories]
     _check_names_and_notes(saved)
-    _check_target(path, repositories)
+    _check_target(path, saved)
     manifest = archive.Manifest(
         saved_at=time.time(),
         home=str(Path.home()),
@@ -148,12 +150,26 @@ def _described(place: Place) -> Repository:
 
 
 def _about_git(place: Place, target: Path) -> list[str]:
+    if not place.git:
+        if Path(place.root, ".lingxi", "memory", "project").is_dir():
+            return [f"{place.root}/.lingxi is not in the backup. Copy it with its folder."]
+        return []
     remarks = []
-    if place.git and git(place.root, "status", "--porcelain", "--", ".lingxi"):
-        remarks.append(f"{place.root}/.lingxi has uncommitted changes. Commit and push those.")
-    if not place.git and Path(place.root, ".lingxi", "memory", "project").is_dir():
-        remarks.append(f"{place.root}/.lingxi is not in the backup. Copy it with its folder.")
-    if place.git and place.own(str(target)):
+    for root in place.checkouts():
+        if not Path(root, ".lingxi").is_dir():
+            continue
+        ask = partial(git, root, allowed=(0, 128))  # a broken worktree is no reason to save nothing
+        if ask("status", "--porcelain", "--untracked-files=normal", "--", ".lingxi"):
+            remarks.append(
+                f"{root}/.lingxi has uncommitted changes, which are not in the backup. "
+                "Commit and push those."
+            )
+        if ask("ls-files", "--others", "--ignored", "--exclude-standard", *_OF_THE_TEAM):
+            remarks.append(
+                f"Git ignores notes, tasks or settings in {root}/.lingxi, and they are not in the "
+                "backup. Copy that folder too."
+            )
+    if place.own(str(target)):
         remarks.append(
             f"{target} is in the repository, and holds your own words. Do not commit it."
         )
@@ -169,19 +185,28 @@ def _check_names_and_notes(saved: Saved) -> None:
             saved.remarks.append(f"{name} seems to hold a secret, and is saved as you wrote it.")
 
 
-def _check_target(path: Path, repositories: list[Repository]) -> None:
+def _check_target(path: Path, saved: Saved) -> None:
     """Only an earlier backup is replaced, and only by one that covers as much."""
     if not path.exists() or (path.is_file() and not path.stat().st_size):
         return
     try:
-        earlier = archive.read(path).manifest.repositories
+        earlier = archive.read(path).manifest
     except LingxiError:
         raise LingxiError(
             f"{path} exists, and is no backup that this lingxi reads. Name another file."
         ) from None
-    for one in earlier:
-        if not any(one.root == other.root for other in repositories):
+    if _has_notes(earlier.files) and not _has_notes(list(saved.files)):
+        raise LingxiError(
+            f"{path} holds notes, and there are none to save here. `lingxi restore` brings them "
+            "back. For a new backup, name another file."
+        )
+    for one in earlier.repositories:
+        if one.root not in saved.roots:
             raise LingxiError(
                 f"{path} is a backup of {one.root}, which this one would lack. Name another file, "
                 "or that repository too."
             )
+
+
+def _has_notes(names: list[str]) -> bool:
+    return any(name.lower().endswith(".md") for name in names)

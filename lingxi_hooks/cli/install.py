@@ -1,6 +1,7 @@
 """The command that sets a repository up."""
 
 import os
+import shlex
 import sys
 from itertools import combinations
 from pathlib import Path
@@ -96,10 +97,11 @@ def _say_what_to_commit(plan: Plan, registrations: list[Registration]) -> None:
         if inside <= ignored:
             left_out.append(path)
         else:
-            to_commit.append(path)
+            to_commit += worktree.to_add(plan.place, path)
             left_out += sorted(inside & ignored)
     if to_commit:
-        say(f"Commit these, so that worktrees and teammates get the hooks: {' '.join(to_commit)}")
+        listed = shlex.join(dict.fromkeys(to_commit))
+        say(f"Commit these, so that worktrees and teammates get the hooks: {listed}")
     if left_out:
         say(
             f"Git ignores these, so they stay in this checkout: {' '.join(left_out)}",

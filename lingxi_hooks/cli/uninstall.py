@@ -25,15 +25,14 @@ def uninstall(host: OnlyHost = None, user: User = False, yes: Yes = False) -> No
     """Remove what `install` registered. The notes stay."""
     place = open_place()
     plan = Plan(place, Receipt.recover(place).found, wanted=False)
-    outcomes = []
     chosen = [hosts.load(host)] if host else _in_use(place, user)
     registrations = [each.registration(place, user=user) for each in chosen]
-    for registration in registrations:
+    files = {}
+    # Skills that two hosts share count as those of the one that has the hooks.
+    for registration in sorted(registrations, key=lambda each: not each.is_installed()):
         earlier = set(plan.names)
         registration.plan(plan)
-        removed = any(plan.names[name].changed for name in plan.names.keys() - earlier)
-        verb = "Removed from" if removed else "Not registered with"
-        outcomes.append(f"{verb} {registration.host}.")
+        files[registration.host] = {plan.names[name] for name in plan.names.keys() - earlier}
     if host:
         plan.spare(_of_other_hosts(place, host, user))
     plan.check()
@@ -41,10 +40,12 @@ def uninstall(host: OnlyHost = None, user: User = False, yes: Yes = False) -> No
         say("Nothing was changed.")
         raise typer.Exit(1)
     save(plan, registrations)
-    say(*outcomes)
-    if plan.edits:
-        names = dict.fromkeys(host or (None if each.is_usual else each.name) for each in chosen)
-        commands = " and ".join(f"`lingxi install{flags(name, user)}`" for name in names)
+    removed = [each for each in chosen if files[each.name].intersection(plan.edits)]
+    for each in chosen:
+        say(f"{'Removed from' if each in removed else 'Not registered with'} {each.name}.")
+    if removed:
+        names = dict.fromkeys(host or (None if each.is_usual else each.name) for each in removed)
+        commands = " with ".join(f"`lingxi install{flags(name, user)}`" for name in names)
         say(f"{commands} brings it back. The files as they were are in {backup_folder(place)}.")
     if not user and not host:
         link = Path(place.in_tree(".lingxi"), "state")
@@ -71,10 +72,10 @@ def _in_use(place: Place, user: bool) -> list[Host]:
 
 
 def _of_other_hosts(place: Place, host: str, user: bool) -> Plan:
-    """The files that they still need: a link can give two hosts one folder of skills."""
+    """The files that they still need: hosts may share a folder of skills."""
     plan = Plan(place, {}, wanted=False)
     for other in hosts.every():
         registration = other.registration(place, user=user)
-        if registration.host != host and registration.is_installed():
+        if other.name != host and (registration.is_installed() or registration.has_skill_extras()):
             registration.plan_skills(plan)
     return plan

@@ -119,6 +119,18 @@ class Registration(ABC):
             return "lingxi-hook" in read_text(self.hooks_file)
         return False
 
+    def has_skill_extras(self) -> bool:
+        """Then a teammate uses this host, though git may not have brought its hooks."""
+        aliases = [alias for skill in skills.packaged() for alias in skills.aliases(skill)]
+        with suppress(OSError, LingxiError):
+            return any(
+                self.skill_file(f"{alias}/{extra}").exists()
+                and skills.is_ours(self.skill_file(f"{alias}/SKILL.md"))
+                for alias in aliases
+                for extra in self.skill_extras
+            )
+        return False
+
     def is_among(self, hooks_files: list[str]) -> bool:
         with suppress(LingxiError):
             return str(self.hooks_file) in hooks_files

@@ -2,6 +2,7 @@
 
 import json
 import random
+import shutil
 import tomllib
 from unittest import mock
 from zipfile import ZIP_DEFLATED, ZipFile, ZipInfo
@@ -167,3 +168,32 @@ def test_damage_and_uncommitted_team_notes_are_named(world, file):
 
     assert "sightings.json, which is damaged" in told
     assert "uncommitted changes" in told and "Do not commit it" in told
+
+
+def test_team_notes_that_git_ignores_are_said_to_be_missing(world, file):
+    world.file(".gitignore", ".lingxi/\n")
+    world.cli("install")
+    assert ".lingxi" not in world.cli("backup", file).err
+
+    world.note("money", "Money is integer cents.")
+
+    assert "Git ignores notes" in world.cli("backup", file).err
+
+
+def test_an_uncommitted_note_in_another_worktree_is_said_to_be_missing(world, file):
+    other = world.worktree()
+    world.git("config", "status.showUntrackedFiles", "no")
+    (other / ".lingxi/memory/project").mkdir(parents=True)
+    (other / ".lingxi/memory/project/money.md").write_text("Money is integer cents.\n")
+
+    assert f"{other}/.lingxi has uncommitted changes" in world.cli("backup", file).err
+
+
+def test_backup_typed_for_restore_in_a_fresh_clone_does_not_empty_the_file(world, file):
+    world.cli("remember", "Money is integer cents", "--scope", "local")
+    world.cli("backup", file)
+    world.settle()
+    shutil.rmtree(world.state)
+
+    assert "`lingxi restore`" in world.cli("backup", file, code=1).err
+    assert "1 local note" in world.cli("restore", file).out

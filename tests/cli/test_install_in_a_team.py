@@ -1,5 +1,7 @@
 """Install, uninstall and doctor, where git has a say in the files."""
 
+import shlex
+
 import pytest
 
 from lingxi_hooks import hosts
@@ -116,3 +118,39 @@ def test_a_plain_install_only_mentions_an_unusual_host_that_is_there(world, monk
     world.cli("install", "--host", "codex")
     assert "adds it" not in world.cli("install").out
     assert "Removed from codex" in world.cli("uninstall").out
+
+
+def test_what_install_asks_to_commit_can_be_added_though_it_lies_behind_a_link(world):
+    world.file("our skills/README.md", "Ours.\n")
+    (world.repo / ".claude").mkdir()
+    (world.repo / ".claude/skills").symlink_to("../our skills")
+
+    said = line_with("Commit these", world.cli("install").out)
+    world.git("add", *shlex.split(said.partition(": ")[2]))
+
+    assert "??" not in world.git("status", "--porcelain")
+
+
+def test_uninstall_credits_shared_skills_to_the_host_that_was_installed(world):
+    world.cli("install", "--host", "codex")
+    assert "Not registered with gemini" in world.cli("uninstall", "--host", "gemini").out
+    world.cli("install", "--host", "gemini")
+    world.cli("uninstall", "--host", "codex")
+
+    said = world.cli("uninstall").out
+
+    assert line_with("Removed from", said) == "Removed from gemini."
+    assert line_with("brings it back", said).startswith("`lingxi install --host gemini` brings")
+    assert not (world.repo / ".agents").exists()
+
+
+def test_shared_skills_stay_for_a_host_whose_hooks_git_does_not_bring(world):
+    world.file(".gitignore", ".codex/\n")
+    world.cli("install")
+    world.cli("install", "--host", "gemini")
+    commit_all(world)
+    world.git("clean", "-xfd")
+
+    world.cli("uninstall", "--host", "gemini")
+
+    assert world.git("diff", "--name-only").split() == [".gemini/settings.json"]
