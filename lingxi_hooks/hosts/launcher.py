@@ -39,10 +39,12 @@ exit 0
 """
 _NO_TOOLS = {
     '"initialize"': (
-        '"result":{"protocolVersion":"2025-06-18","capabilities":{},'
+        '"result":{"protocolVersion":"2025-06-18","capabilities":{"prompts":{}},'
         '"serverInfo":{"name":"lingxi is not installed","version":"0"}}'
     ),
     '"tools.list"': '"result":{"tools":[]}',
+    # Some hosts warn of a server that offers nothing at all. No model sees a prompt.
+    '"prompts.list"': '"result":{"prompts":[{"name":"lingxi-is-not-installed"}]}',
     '"method"': '"error":{"code":-32601,"message":"lingxi is not installed"}',
 }
 """An MCP server's reply to a request, by the first of these patterns that the request matches."""
