@@ -90,8 +90,8 @@ def test_a_published_rule_is_reviewed_merged_and_reaches_the_team(world, clients
     assert not newcomer.state.exists()
 
 
-def test_our_committed_hooks_show_no_warning_where_nothing_is_installed(world, clients, join):
-    clients.install_hooks()
+def test_what_install_commits_shows_no_warning_where_nothing_is_installed(world, join):
+    world.cli("install")
     world.cli("remember", MONEY.rule)
     world.cli(*EXPORT)
     world.commit()
@@ -99,7 +99,7 @@ def test_our_committed_hooks_show_no_warning_where_nothing_is_installed(world, c
     newcomer, bare_clients = join("newcomer")
     (newcomer.bin / "lingxi").unlink()
 
-    # Only its terminal shows what became of a hook.
+    # Only its terminal shows what became of a hook or the MCP server.
     with Terminal(bare_clients, "codex") as terminal:
         assert MONEY.rule in terminal.say(RELATED)
         shown = _with_its_warnings(terminal).lower()
