@@ -157,7 +157,7 @@ def _files(place: Place, *options: str) -> list[str]:
 def _losses(listed: listing.Listing, room: Room, most_named: int | None) -> list[str]:
     losses = []
     if listed.shortened:
-        losses.append(f"Shortened to a gist or title: {listed.shortened:,} of the rules.")
+        losses.append(f"Shortened: {listed.shortened:,} of the rules.")
     if listed.left_out:
         losses.append(f"Left out for lack of room: {_named(listed.left_out, most_named)}.")
     if not losses:

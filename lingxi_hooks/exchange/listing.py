@@ -6,6 +6,7 @@ from collections import defaultdict
 from typing import NamedTuple
 
 from lingxi_hooks.exchange import section
+from lingxi_hooks.memory import stance
 from lingxi_hooks.memory.card import safe
 from lingxi_hooks.memory.markdown import escape
 from lingxi_hooks.memory.note import Note
@@ -49,7 +50,7 @@ def least_size(scope: str) -> int:
 
 
 def compose(notes: list[Note], scope: str, room: int | None) -> Listing:
-    """Whole rules give way to gists, then to titles; then rules are left out, the least first."""
+    """Whole rules give way to gists, then to other short forms, then go: the least first."""
     distinct = {
         (entry.heading, entry.whole): entry for entry in map(_entry, sorted(notes, key=_weight))
     }
@@ -81,9 +82,20 @@ def _weight(note: Note) -> tuple[bool, bool, float, bool, str]:
 
 def _entry(note: Note) -> _Entry:
     whole, short = _item(note.one_liner), ""
-    if stand_in := safe(note.gist or note.title).rstrip(".… "):
+    if stand_in := _stand_in(note).rstrip(".… "):
         short = f"{_item(stand_in)} …"
     return _Entry(note, _heading(note), whole, short if size(short) < size(whole) else "")
+
+
+def _stand_in(note: Note) -> str:
+    """What may be read in place of the rule, and does not say its opposite."""
+    if note.gist:
+        return safe(note.gist)
+    if note.title and not stance.names_what_is_ruled_out(note.title, note.one_liner):
+        return safe(note.title)
+    statement = stance.first_statement(safe(note.one_liner))
+    ends_inside_code = statement.count("`") % 2
+    return "" if ends_inside_code else statement
 
 
 def _item(text: str) -> str:

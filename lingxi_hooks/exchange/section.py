@@ -23,7 +23,7 @@ def parts(edit: Edit) -> tuple[str, str, str]:
         return found
     raise LingxiError(
         f"Nothing was changed: {edit.path} should have one line `{START}` and then "
-        f"one line `{END}`. Restore them, or remove all such lines."
+        f"one line `{END}`. Restore them; if a merge left two sections, delete one."
     )
 
 

@@ -8,6 +8,8 @@ import pytest
 from mcp import Client
 
 from lingxi_hooks.cli.server import server
+from lingxi_hooks.exchange import listing
+from lingxi_hooks.memory.note import Note
 from tests.support.agent import Agent
 from tests.support.looks import remember
 from tests.support.teacher import MONEY, NOSE, PYTEST, RELATED, UTC
@@ -86,7 +88,22 @@ def test_324_notes_all_fit_by_their_gists_and_the_user_is_told(world):
     assert all(mark in text for mark in marks)
     assert "Codex reads 32,768 bytes" in told
     shortened = text.count(" …\n")
-    assert f"gist or title: {shortened} of" in told
+    assert f"Shortened: {shortened} of" in told
+
+
+@pytest.mark.parametrize(
+    ("rule", "title", "line"),
+    [
+        ("Never force-push to main", "Keep history", "Keep history …"),
+        ("Never force-push to main", "Force-push to main", "Never force-push to main …"),
+        ("Never force-push to main", "", "Never force-push to main …"),
+        ("Run `make; make test` first", "", None),
+    ],
+)
+def test_a_rule_without_a_gist_is_shortened_to_what_still_says_it(rule, title, line):
+    note = Note(f"{rule}, because {'others build on it and ' * 20}so on.", id="MEM-1", title=title)
+    listed = listing.compose([note], "", room=400)
+    assert re.findall(r"(?m)^- (.*)", listed.text) == ([line] if line else [])
 
 
 def test_what_has_no_room_is_counted_for_the_agent_and_named_for_the_user(world):
@@ -228,6 +245,28 @@ def test_a_failure_to_refresh_is_a_warning_and_loses_nothing(world):
     assert "The notes are saved, but AGENTS.md is not brought up to date" in told
     assert ([note["one_liner"] for note in world.notes()], written(world)) == ([MONEY.rule], text)
     assert "cannot be kept current" in world.cli("doctor", code=None).out
+
+
+def test_exporting_again_ends_a_merge_conflict_in_the_section(world):
+    path = world.file("AGENTS.md", b"# The shop\r\n")
+    (world.repo / "CLAUDE.md").symlink_to("AGENTS.md")
+    world.cli(*EXPORT)
+    world.commit()
+    for branch, rule in (("money", MONEY.rule), ("time", UTC.rule)):
+        world.git("switch", "-q", "-c", branch, "main")
+        world.note(f"MEM-{branch}", rule)
+        world.cli(*EXPORT)
+        world.commit()
+    with pytest.raises(AssertionError, match="Merge conflict"):
+        world.git("merge", "money")
+    world.cli(*EXPORT, "--check", code=1)
+
+    world.cli(*EXPORT)
+
+    assert written(world).endswith(f"\n\n- {UTC.rule}\n- {MONEY.rule}\n\n<!-- lingxi:end -->\n")
+    assert "<<<" not in written(world)
+    assert path.read_bytes().count(b"\r\n") == written(world).count("\n")
+    assert (world.repo / "CLAUDE.md").is_symlink()
 
 
 def test_a_section_of_one_scope_stays_one(world):
