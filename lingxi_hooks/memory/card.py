@@ -6,6 +6,7 @@ import re
 from lingxi_hooks.memory.check import Check
 from lingxi_hooks.memory.globs import compile_globs
 from lingxi_hooks.memory.note import GIST_CHARACTERS, REPEATED, Note
+from lingxi_hooks.memory.stance import names_what_is_ruled_out
 from lingxi_hooks.search.index import Card
 from lingxi_hooks.secrets import scrub
 from lingxi_hooks.text import one_line, wording
@@ -58,7 +59,7 @@ def _as_in_its_file(note: Note) -> list[str]:
 def _stand_in(rule: str, title: str) -> str:
     if len(rule) <= GIST_CHARACTERS:
         return rule
-    text = title or rule
+    text = title if title and not names_what_is_ruled_out(title, rule) else rule
     return text if len(text) <= GIST_CHARACTERS else text[: GIST_CHARACTERS - 1].rstrip() + "…"
 
 

@@ -54,6 +54,14 @@ def test_without_gists_or_room_titles_and_first_words_stand_in(world):
     assert "- Money in cents\n" in summary
 
 
+def test_a_title_that_names_what_is_forbidden_does_not_stand_in(world):
+    many(world, 30, gists=False)
+    world.note("MEM-PUSH", "Never force-push to main. " * 20, title="Force-push to main")
+    summary = Agent(world).start()
+    assert "- Never force-push to main." in summary
+    assert "- Force-push" not in summary
+
+
 def test_notes_that_something_else_will_bring_give_way_first_and_then_the_narrow(world):
     broad = many(world, 10, "B-")
     narrow = many(world, 10, "N-", content_type="troubleshooting")
