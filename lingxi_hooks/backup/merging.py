@@ -72,17 +72,16 @@ def progress(ours: Progress, theirs: Progress) -> None:
 
 def lessons(ours: Lessons, theirs: Lessons, in_notes: list[Sighting]) -> None:
     """A lesson that has become a note here does not come back."""
-    closed = {_occasion(sighting) for sighting in in_notes}
+    closed = {sighting.occasion for sighting in in_notes}
     for key, lesson in theirs.lessons.items():
         if here := ours.lessons.get(key):
             here.sightings = _sightings(here.sightings, lesson.sightings)
             here.turned_down = max(here.turned_down, lesson.turned_down)
-        elif not lesson.sightings or not closed.issuperset(map(_occasion, lesson.sightings)):
+            here.turned_down_with_reviews = max(
+                here.turned_down_with_reviews, lesson.turned_down_with_reviews
+            )
+        elif not lesson.sightings or any(one.occasion not in closed for one in lesson.sightings):
             ours.lessons[key] = lesson
-
-
-def _occasion(sighting: Sighting) -> tuple[object, ...]:
-    return sighting.at, sighting.conversation, *sighting.quotes[:1]
 
 
 def _sightings(ours: list[Sighting], theirs: list[Sighting]) -> list[Sighting]:

@@ -25,6 +25,7 @@ _CONFLICTS = tuple(range(128))
 def edit_in_editor(store: Store, note: Note) -> Note:
     """What is changed in the note meanwhile is merged with the edit."""
     agents.leave_blocks_to_the_user([note])
+    agents.leave_reviewers_to_the_user(store.place, note)
     draft = Draft(store.place, note.id)
     if not draft.exists() or read_text(draft.path) == read_text(draft.base):
         store.place.prepare()

@@ -126,6 +126,7 @@ def restore(
         note = store.get(name)
         if not note.state.is_retired:
             return say(f"{note.id} is neither forgotten nor superseded.")
+        agents.leave_reviewers_to_the_user(store.place, note)
         lifecycle.restore(writer, note, own_act=not agents.called_by_agent())
     return say(f"Restored {note.id}: {note.one_liner}")
 
@@ -174,6 +175,7 @@ def move(
     with store.writing() as writer:
         note = store.get(note_id)
         agents.leave_blocks_to_the_user([note, *lifecycle.guarding(store.notes, note.supersedes)])
+        agents.leave_reviewers_to_the_user(store.place, note)
         own_act = not agents.called_by_agent()
         note = lifecycle.confirm(writer, note, scope, own_act=own_act, quote=quote)
     say(f"Moved {note.id} to {scope}: {note.path}")

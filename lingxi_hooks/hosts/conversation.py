@@ -38,6 +38,7 @@ class Turn:
     author: str = ""
     link: str = ""
     pull_request: int = 0
+    replies_to: str = ""
     """Of a review comment. A turn without an author is the user's."""
 
 

@@ -88,7 +88,8 @@ def _in_place_of(proposal: Proposal, new: Note, replaced: list[Note]) -> Note:
             if new.supersedes and merging.joint_check(old.check, new.check) is None:
                 continue
             new = replace(new, **merging.reworded(old, new))
-        new.supersedes = list(dict.fromkeys([*new.supersedes, old.id, *old.supersedes]))
+        inherited = [] if old.is_only_reviewers else old.supersedes  # they only proposed that
+        new.supersedes = list(dict.fromkeys([*new.supersedes, old.id, *inherited]))
     return new
 
 

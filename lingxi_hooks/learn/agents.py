@@ -163,6 +163,12 @@ def require_review(place: Place, note_ids: list[str], *, is_answered: bool = Fal
     return False
 
 
+def leave_reviewers_to_the_user(place: Place, note: Note) -> None:
+    """Raises if an agent is about to adopt what reviewers asked for, without the user's word."""
+    if called_by_agent() and note.is_only_reviewers:
+        require_review(place, [note.id])
+
+
 def leave_blocks_to_the_user(notes: list[Note]) -> None:
     """Raises if an agent is about to change a note whose check blocks."""
     if called_by_agent():

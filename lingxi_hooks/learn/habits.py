@@ -54,7 +54,8 @@ class Dossier:
     @property
     def line(self) -> str:
         """The case's line sums up reviewers' words too, so it is of no use where they are out."""
-        if self.counts_reviews or not from_reviews(self.all_sightings):
+        is_in_a_note = any(note.is_only_reviewers for note in self.notes)
+        if self.counts_reviews or not (is_in_a_note or from_reviews(self.all_sightings)):
             return self.case.line
         return self.case.findings[-1].choice
 

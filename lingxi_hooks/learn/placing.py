@@ -26,7 +26,7 @@ class Placer:
     def restate(self, proposal: Proposal, new: Note, known: Note) -> Outcome:
         match steps.step_for(proposal, new, known):
             case Step.SKIP:
-                return Outcome("skipped", known, _WHY_SKIPPED.get(known.state, "already known"))
+                return Outcome("skipped", known, _why_skipped(known))
             case Step.COUNT:
                 return self._count(proposal, new, known)
             case Step.MERGE:
@@ -98,7 +98,7 @@ class Placer:
         """The user goes back to a rule that they had reversed or forgotten."""
         if not proposal.stated or proposal.said_at <= known.said_at:
             return Outcome("skipped", known, "it was superseded")
-        if proposal.is_own_act and merging.fits(known, new):
+        if proposal.is_own_act and not known.is_only_reviewers and merging.fits(known, new):
             new = replace(new, **merging.descriptions(known, new) | merging.reach(known, new))
         # A note may supersede another only to sharpen it, so that alone lifts no block.
         newer = [
@@ -251,6 +251,12 @@ _WHY_SKIPPED = {
     State.SUPERSEDED: "it was superseded",
     State.ARCHIVED: "you rejected or forgot it",
 }
+
+
+def _why_skipped(known: Note) -> str:
+    if known.is_only_reviewers and known.state is State.WAITING:
+        return "it waits in the inbox already"
+    return _WHY_SKIPPED.get(known.state, "already known")
 
 
 def _only_the_user_lifts(guarded: list[Note]) -> str:

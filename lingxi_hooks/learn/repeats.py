@@ -9,7 +9,7 @@ from lingxi_hooks.memory.writer import Writer
 from lingxi_hooks.place import Place
 from lingxi_hooks.state.conversation import ConversationRecord
 from lingxi_hooks.state.logs import Heard
-from lingxi_hooks.state.sightings import conversations_of, from_reviews, in_order, users_own
+from lingxi_hooks.state.sightings import conversations_of, from_reviews, in_order, latest, users_own
 from lingxi_hooks.text import union, wording
 
 MOST_SIGHTINGS = 100
@@ -29,7 +29,7 @@ def record(writer: Writer, note: Note, dossier: Dossier) -> None:
         sharpened = [*sharpened, conversation]
     note = writer.annotate(
         note,
-        sightings=sightings[-MOST_SIGHTINGS:],
+        sightings=latest(sightings, MOST_SIGHTINGS),
         conversations=list(conversations)[-_MOST_REPEATS:],
         sharpened=sharpened,
     )

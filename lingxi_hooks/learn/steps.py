@@ -41,6 +41,10 @@ _TABLE = {
 
 def step_for(proposal: Proposal, new: Note, known: Note) -> Step:
     step = _TABLE[_row(proposal, new, known)][_BACKINGS.index(_backing(proposal))]
+    if known.is_only_reviewers and proposal.by_agent:
+        return SKIP
+    if known.is_only_reviewers and step is RESTORE:  # which would bring back all that they said
+        return RENEW
     if step in (MERGE, WRITE_UP, RESTORE) and not has_room(known, proposal, new):
         return BESIDE
     return step

@@ -96,6 +96,11 @@ class Note:
         return self.overlay.acted_at if self.said_at else 0
 
     @property
+    def is_only_reviewers(self) -> bool:
+        """Whether it waits, or was turned down, with nobody but reviewers behind it."""
+        return not self.active and not self.tracked and self.overlay.rests_on_reviews
+
+    @property
     def is_own_act(self) -> bool:
         """Whether the user wrote or confirmed it, and not a model from what they said."""
         return bool(self.acted_at) or self.is_hand_written

@@ -24,7 +24,7 @@ def _is_undecided(note: Note) -> bool:
     overlay = note.overlay
     is_theirs = note.tracked or note.is_copy or note.is_own_act or overlay.reviewed_at
     is_habit = len(conversations_of(users_own(overlay.sightings))) >= HABIT_CONVERSATIONS
-    return is_habit and bool(overlay.review) and not is_theirs
+    return is_habit and bool(overlay.review) and not is_theirs and not note.is_only_reviewers
 
 
 def is_answered_in_init(store: Store, reviews: list[tuple[str, Review]]) -> bool:

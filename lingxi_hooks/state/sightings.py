@@ -27,13 +27,18 @@ class Sighting(Stored):
     did_after: list[str] = []
     """Its context: the two speakers' words, and the agent's acts around them."""
 
+    @property
+    def occasion(self) -> tuple[float, str, str]:
+        """A review comment is one, whichever of its words were quoted."""
+        return self.at, self.conversation, self.link or "".join(self.quotes[:1])
+
     def without_context(self) -> "Sighting":
         return self.replace(assistant="", human="", did_before=[], did_after=[])
 
 
 def in_order(*lists: list[Sighting]) -> list[Sighting]:
     """Oldest first, and each once."""
-    found = {(one.at, one.conversation, *one.quotes[:1]): one for some in lists for one in some}
+    found = {one.occasion: one for some in lists for one in some}
     return [found[key] for key in sorted(found)]
 
 
@@ -49,6 +54,12 @@ def from_reviews(sightings: list[Sighting]) -> list[Sighting]:
     return [sighting for sighting in sightings if sighting.author]
 
 
+def latest(sightings: list[Sighting], most: int) -> list[Sighting]:
+    """Oldest first. Reviewers get only the room that the user's leave, or else one place."""
+    own = users_own(sightings)[-most:]
+    return in_order(own, from_reviews(sightings)[-max(most - len(own), 1) :])
+
+
 class Lesson(Stored):
     """Sightings of one thing."""
 
@@ -61,7 +72,7 @@ class Lesson(Stored):
     """The same with pull requests counted in, which does not hold up a habit of the user's."""
 
     def trimmed(self) -> "Lesson":
-        kept = self.sightings[-_MOST_PER_LESSON:]
+        kept = latest(self.sightings, _MOST_PER_LESSON)
         bare = [sighting.without_context() for sighting in kept[:-_MOST_IN_CONTEXT]]
         return self.replace(sightings=bare + kept[-_MOST_IN_CONTEXT:])
 

@@ -6,7 +6,6 @@ The user confirms each before it is written.
 import re
 from collections.abc import Iterator
 from contextlib import suppress
-from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
@@ -127,7 +126,7 @@ def _about_the_past(store: Store) -> dict[str, Any]:
 
 def _habit(store: Store, item: Item) -> dict[str, Any]:
     telling = Asking.of(item.note).first_and_last()
-    shown = item.public(store) | {"quotes": list(map(asdict, telling))}
+    shown = item.public(store) | {"quotes": [quote.public() for quote in telling]}
     del shown["evidence"]
     return shown
 

@@ -10,9 +10,12 @@ import pytest
 
 from lingxi_hooks.learn.reviews.source import own_words
 from lingxi_hooks.memory.store import Store
+from lingxi_hooks.review import habits
+from lingxi_hooks.state.reviews import ReviewProgress
 from lingxi_hooks.state.sightings import Lesson as OpenLesson
 from lingxi_hooks.state.sightings import Lessons, Sighting
 from lingxi_hooks.worker import work
+from tests.backup.machines import another_machine
 from tests.learn.test_judgment import learn, rules
 from tests.learn.test_kills import all_that_is_known
 from tests.support.agent import Agent
@@ -482,3 +485,121 @@ def test_reviewers_lessons_do_not_crowd_out_the_users(world):
     Lessons(lessons=lessons | {"mine": OpenLesson(sightings=[Sighting(at=1)])}).save(world.place)
     own, reviewers = Lessons.read(world.place).by_source()
     assert (own, len(reviewers)) == (["mine"], 300)
+
+
+AS_AGENT = {"CLAUDECODE": "1"}
+
+
+def waiting_note(world, github):
+    on(github, [1, 2])
+    distill(world)
+    (item,) = (item for item in inbox(world) if item["state"] == "waiting")
+    return item["id"]
+
+
+def test_no_command_of_an_agents_adopts_the_reviewers_note(world, github):
+    name = waiting_note(world, github)
+    env = AS_AGENT | {"EDITOR": "sed -i s/Every/Each/"}
+    for command in (["move", name, "project"], ["edit", name], ["inbox", "--keep", name]):
+        assert "Only the user" in world.cli(*command, env=env, code=1).err
+    assert "waits in the inbox" in world.cli("remember", TESTS.rule, env=env).out
+    world.write(TESTS.payload(action="merge_into_existing", target=name), env=env)
+    assert rules(world) == []
+
+    world.cli("forget", name)
+    assert "Only the user" in world.cli("restore", name, env=env, code=1).err
+    world.cli("remember", TESTS.rule, env=env)
+    assert rules(world) == []
+
+    Agent(world).hears(f"bring {name} back")
+    world.cli("restore", name, env=env)
+    assert rules(world) == [TESTS.rule]
+
+
+def test_remembering_a_rejected_rule_brings_back_nothing_of_the_reviewers(world, github):
+    world.cli("inbox", "--reject", waiting_note(world, github))
+    world.cli("remember", TESTS.rule)
+    (note,) = Store(world.place).active()
+    assert (note.one_liner, note.check, note.paths) == (TESTS.rule, {}, [])
+
+
+def test_contradicting_the_reviewers_retires_no_note_that_they_would_replace(world, model, github):
+    learn(world, STATED.quote, hours_ago=24 * 9)
+    theirs = replace(TESTS, rule="Every fix ships with two tests.", note={}, amends=(STATED.rule,))
+    against = Lesson("never ask for a second test", "Write no second test.", reverses=theirs.rule)
+    model.model = Teacher(theirs, against)
+    waiting_note(world, github)
+    in_the_background(world, against.quote)
+    assert sorted(rules(world)) == [STATED.rule, against.rule]
+
+
+def test_the_users_habit_is_not_written_from_a_line_that_sums_up_reviewers(world, model, github):
+    waiting_note(world, github)
+    teacher = model.model
+    groups = {"groups": [{"new": [1], "notes": [1], "bearing": "amends", "line": "Their words"}]}
+    model.model = failing_at(teacher, "group", groups)
+    for hours in (9, 8):
+        learn(world, MINE.quote, hours_ago=hours)
+    assert rules(world) == [MINE.rule]
+    assert model.own[-1][1]["candidates"][0]["choice"] == MINE.line
+
+
+def test_init_does_not_offer_the_reviewers_note_as_the_users_habit(world, model, github):
+    model.model = Teacher(replace(MINE, score=0))
+    for hours in (9, 8):
+        learn(world, MINE.quote, hours_ago=hours)
+    model.model = Teacher(TESTS, MINE)
+    waiting_note(world, github)
+    assert habits.undecided(Store(world.place)) == []
+
+
+def test_many_comments_push_out_no_sighting_of_the_users(world, model, github):
+    learn(world, STATED.quote, hours_ago=24 * 9)
+    on(github, range(1, 121))
+    distill(world)
+    sightings = the_note(world, STATED.rule).overlay.sightings
+    assert (sightings[0].quotes, len(sightings)) == ([STATED.quote], 100)
+
+
+def test_one_word_can_ask_for_something_and_a_reply_is_shown_as_one(world, model, github):
+    first = github.comment(1, "Changelog?")
+    github.comment(1, "Added an entry", "dev")["in_reply_to_id"] = first["id"]
+    github.comment(2, "changelog?")["in_reply_to_id"] = 7
+    github.comment(2, "Thanks! 🎉")
+    named = [{"number": number, "quote": "changelog?"} for number in (1, 3)]
+    teacher = Teacher(Lesson("changelog?", "Keep the changelog.", line="Log changes"))
+    answer = {"lessons": [{"line": "Log changes", "comments": named}]}
+    model.model = failing_at(teacher, "reviews", answer)
+    distill(world)
+    assert [one.get("replies_to") for one in model.own[0][1]["comments"]] == [None, 1, 0]
+    assert [item["asked"]["times"] for item in inbox(world)] == [2]
+
+
+def test_a_comment_that_is_read_again_counts_once(world, model, github):
+    waiting_note(world, github)
+    (world.state / "reviews.json").unlink()
+    model.model = Teacher(replace(TESTS, quote="cover this with a test"))
+    distill(world)
+    assert [item["asked"]["times"] for item in inbox(world)] == [2]
+
+
+def test_a_backup_carries_the_waiting_note_and_how_far_reviews_were_read(world, github, tools):
+    waiting_note(world, github)
+    world.cli("backup", file := world.folder / "backup.zip")
+    new = another_machine(world, world.folder / "new", tools)
+    new.cli("restore", file)
+    assert inbox(new) == inbox(world)
+    assert ReviewProgress.read(new.place) == ReviewProgress.read(world.place)
+    assert len(ReviewProgress.read(new.place).seen) == 2
+
+
+def test_markup_stays_text_in_the_portrait_of_a_kept_note(world, model, github):
+    marked = replace(TESTS, quote="test <img src=x> too", rule="Test <img src=y> too.")
+    model.model = Teacher(marked)
+    on(github, [1, 2], marked)
+    distill(world)
+    assert marked.quote in world.cli("inbox").out
+    world.cli("inbox", "--keep", inbox(world)[0]["id"])
+    world.cli("portrait", "--output", page := world.folder / "portrait.html")
+    assert "&lt;img src=y&gt;" in page.read_text()
+    assert "<img src=" not in page.read_text()

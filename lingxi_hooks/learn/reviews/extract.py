@@ -27,10 +27,13 @@ class ReviewLessons(BaseModel):
 
 def request(turns: list[Turn]) -> Request:
     """It names no author."""
-    comments = [
-        {"number": n, "pull_request": turn.pull_request, "file": turn.edited[0], "human": turn.text}
-        for n, turn in enumerate(turns, 1)
-    ]
+    numbers = {turn.id: number for number, turn in enumerate(turns, 1)}
+    comments = []
+    for number, turn in enumerate(turns, 1):
+        shown = {"number": number, "pull_request": turn.pull_request, "file": turn.edited[0]}
+        if turn.replies_to:
+            shown["replies_to"] = numbers.get(turn.replies_to, 0)
+        comments.append(shown | {"human": turn.text})
     return model.request("reviews", prompts.load("reviews"), {"comments": comments}, ReviewLessons)
 
 

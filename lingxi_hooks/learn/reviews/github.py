@@ -43,6 +43,7 @@ class Comment(BaseModel):
     """None if the account was deleted."""
     body: str = ""
     path: str = ""
+    in_reply_to_id: int | None = None
     pull_request_url: str = Field(pattern=r"/[0-9]+$")
     created_at: AwareDatetime
     updated_at: AwareDatetime

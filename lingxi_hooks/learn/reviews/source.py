@@ -9,7 +9,6 @@ from markdown_it import MarkdownIt
 
 from lingxi_hooks.hosts.conversation import Turn, clip
 from lingxi_hooks.learn.extract import PART_CHARACTERS
-from lingxi_hooks.learn.quotes import is_substantial
 from lingxi_hooks.learn.reviews.github import Comment, GitHub, GitHubError
 from lingxi_hooks.search.turn import is_chatter
 from lingxi_hooks.secrets import scrub
@@ -85,7 +84,7 @@ class Reviews:
         user = comment.user
         if user and user.type == "Bot":
             self.left_out["bots"] += 1
-        elif not is_substantial(text := own_words(comment.body)) or is_chatter(text):
+        elif is_chatter(text := own_words(comment.body)):
             self.left_out["no_words"] += 1
         elif not user or not self._github.can_write(user.login):
             self.left_out["no_write_access"] += 1
@@ -98,5 +97,6 @@ class Reviews:
                 author=one_line(user.login),
                 link=self._github.link(comment),
                 pull_request=comment.pull_request,
+                replies_to=str(comment.in_reply_to_id or ""),
             )
         return None
