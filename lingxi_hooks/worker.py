@@ -5,10 +5,11 @@ import os
 import sys
 import time
 
-from lingxi_hooks import posix
+from lingxi_hooks import hosts, posix
 from lingxi_hooks.config import Config
 from lingxi_hooks.errors import LingxiError
 from lingxi_hooks.hosts.launcher import renew_launchers
+from lingxi_hooks.hosts.protocol import Host
 from lingxi_hooks.learn import outages
 from lingxi_hooks.learn.requests import store_requests
 from lingxi_hooks.learn.run import Run
@@ -33,9 +34,10 @@ def work(place: Place, host: str) -> None:
     store = Store(place)
     _begin(place)
     outcomes = store_requests(store)  # it needs nothing else of the state, so it comes first
-    run = Run(store)
-    sweeps = _takes_the_sweep(run)
-    _capture(run, host, sweeps=sweeps)
+    run, waker = Run(store), hosts.load(host)
+    run.start_from(waker)
+    sweeps = _takes_the_sweep(run, waker)
+    _capture(run, waker, sweeps=sweeps)
     outcomes += run.report.outcomes
     if not (sweeps or outcomes):
         return
@@ -56,26 +58,28 @@ def _begin(place: Place) -> None:
         outages.forget_if_over(activity)
 
 
-def _takes_the_sweep(run: Run) -> bool:
+def _takes_the_sweep(run: Run, host: Host) -> bool:
     with Activity.changing(run.place) as activity:
         activity.interval_minutes = run.config.interval_minutes
-        if is_due := activity.is_sweep_due:
-            activity.work_at = 0
+        if is_due := activity.is_sweep_due_for(has_a_backend=bool(host.backend)):
+            activity.work_at, activity.is_sweep_owed = 0, False
     return is_due
 
 
-def _capture(run: Run, host: str, *, sweeps: bool) -> None:
+def _capture(run: Run, host: Host, *, sweeps: bool) -> None:
     failed_before = {job.path for job in run.progress.having("failed")}
     paths = run.due(sweep=sweeps)
     run.enqueue(paths)
     run.distill(paths)
     if sweeps:
-        run.improve_notes(host)
+        run.improve_notes(host.name)
     with Activity.changing(run.place) as activity:
         if sweeps:
             activity.ran_at = time.time()
         if run.budget.calls:
             activity.called_at = time.time()
+        if not host.backend and (sweeps or paths):
+            activity.is_sweep_owed |= run.config.backend == "auto" or bool(run.report.failures)
         outages.note(run, activity, failed_before)
 
 

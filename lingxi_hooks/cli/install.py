@@ -82,7 +82,11 @@ def install(
         f"It looks back {settings.lookback_days:g} days; "
         "`lingxi distill --dry-run` shows what would be sent.",
     )
-    _offer_second_look(place, settings, second_look)
+    if second_look is not None or any(each.takes_a_second_look for each in chosen):
+        _offer_second_look(place, settings, second_look)
+    for each in chosen:
+        if not each.takes_a_second_look and config.load(place).second_look:
+            say(f"{each.title} waits for every hook, so it takes no second look.")
 
 
 def _say_what_to_commit(plan: Plan, registrations: list[Registration]) -> None:

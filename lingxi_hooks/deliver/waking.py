@@ -31,9 +31,9 @@ def wake(moment: Moment) -> None:
 
 def wake_if_due(moment: Moment, activity: Activity) -> None:
     """For the sweep, or for a wake that nobody answered. `activity` was read without its lock."""
-    if _is_due(activity):
+    if _is_due(moment, activity):
         with Activity.changing(moment.place) as current:
-            if _is_due(current):
+            if _is_due(moment, current):
                 _start_if_idle(moment, current)
 
 
@@ -44,8 +44,9 @@ def note_the_interval(moment: Moment, activity: Activity) -> None:
             current.interval_minutes = activity.interval_minutes = minutes
 
 
-def _is_due(activity: Activity) -> bool:
-    return (activity.wants_a_worker or activity.is_sweep_due) and not activity.is_resting
+def _is_due(moment: Moment, activity: Activity) -> bool:
+    sweeps = activity.is_sweep_due_for(has_a_backend=bool(moment.host.backend))
+    return (activity.wants_a_worker or sweeps) and not activity.is_resting
 
 
 def _start_if_idle(moment: Moment, activity: Activity) -> None:

@@ -9,6 +9,7 @@ from lingxi_hooks import config, hosts
 from lingxi_hooks.errors import LingxiError
 from lingxi_hooks.hosts import transcripts
 from lingxi_hooks.hosts.conversation import Conversation, Turn
+from lingxi_hooks.hosts.protocol import Host
 from lingxi_hooks.learn import arrivals, enrich, extract, schedule, select
 from lingxi_hooks.learn.distill import Job
 from lingxi_hooks.learn.proposal import Outcome
@@ -58,6 +59,16 @@ class Run:
             self._seen.update(unfinished.read_turns)
         self._exhausted: set[str] = set()
         """The hosts whose backend can do no more in this run."""
+
+    def start_from(self, host: Host) -> None:
+        """The hooks of a host with no backend may lack the variables that another's client needs.
+
+        So a pass that they wake calls only a backend that the user has chosen.
+        """
+        if not host.backend:
+            self.budget.started_from = host.title
+            if self.config.backend == "auto":
+                self._exhausted |= {other.name for other in hosts.every() if other.backend}
 
     def due(self, *, backfill: bool = False, sweep: bool = True) -> list[Path]:
         return schedule.due(self.place, self.config, self.progress, backfill=backfill, sweep=sweep)

@@ -29,6 +29,8 @@ class Budget:
         self.per_day = per_day
         self.insist = insist
         self.calls = 0
+        self.started_from = ""
+        """A host that may have kept the backend's key from us. A refusal then holds up no other."""
         self._work, self._has_failed_before = account, False
         self._answered: dict[str, str] = {}
         """By backend, the work for which it has just given an answer."""
@@ -48,8 +50,9 @@ class Budget:
             reason = f"Reached `max_calls_per_run` ({self.per_run}). The rest waits."
             raise ModelError("budget", reason)
         with self._changing() as spending:
-            if (wait := spending.backing_off().get(backend)) and not self.insist:
-                self._respect(wait)
+            for name, wait in spending.backing_off().items():
+                if name in (backend, self._sign_in(backend)) and not self.insist:
+                    self._respect(wait)
             today = self._today(spending)
             if today.calls >= self.per_day:
                 reason = f"Reached the daily cap of {self.per_day} calls. The rest waits."
@@ -62,7 +65,8 @@ class Budget:
             today = self._today(spending)
             today.input_tokens += reply.input_tokens
             today.output_tokens += reply.output_tokens
-            spending.back_off.pop(backend, None)
+            for name in (backend, self._sign_in(backend)):
+                spending.back_off.pop(name, None)
         self._answered[backend] = self._work
 
     def failed(self, backend: str, error: ModelError) -> ModelError:
@@ -72,11 +76,19 @@ class Budget:
         serves_others = self._answered.pop(backend, self._work) != self._work
         if serves_others and self._has_failed_before and error.retry_after is None:
             return ModelError("reply", str(error))
+        name = self._sign_in(backend) if error.kind == "auth" else backend
+        if name != backend:
+            hint = f"{self.started_from} may keep keys from its hooks; try `lingxi distill`."
+            error = ModelError(error.kind, f"{error} {hint}", error.retry_after)
         with self._changing() as spending:
-            wait = _next_wait(spending.back_off.get(backend, BackOff()), error, self._work)
-            spending.back_off[backend] = wait
+            wait = _next_wait(spending.back_off.get(name, BackOff()), error, self._work)
+            spending.back_off[name] = wait
         error.stops_all = wait.others_until > time.time()
         return error
+
+    def _sign_in(self, backend: str) -> str:
+        """The name under which a refused sign-in backs off."""
+        return f"{backend} from {self.started_from}" if self.started_from else backend
 
     def _respect(self, wait: BackOff) -> None:
         end = wait.end_for(self._work)

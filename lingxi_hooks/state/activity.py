@@ -25,6 +25,8 @@ class Activity(HookFile):
     ran_at: float = 0
     called_at: float = 0
     """When the worker last swept, and when it last called a model."""
+    is_sweep_owed: bool = False
+    """A pass that a host with no backend woke has left work, which another host's takes up."""
     started_at: float = 0
     unfinished: int = 0
     """When a hook last started a worker, and how many it has started since one finished."""
@@ -46,6 +48,9 @@ class Activity(HookFile):
     """Some of what waits was learned just now. All else in the inbox is told of at a start."""
     announced: list[str] = []
     """The notes in the inbox that the user knows of."""
+
+    def is_sweep_due_for(self, *, has_a_backend: bool) -> bool:
+        return self.is_sweep_due or (self.is_sweep_owed and has_a_backend)
 
     @property
     def is_sweep_due(self) -> bool:

@@ -27,10 +27,7 @@ _TOOL_MILLISECONDS = 330_000
 
 class CopilotRegistration(Registration):
     trust_step = "start `copilot` here and trust the folder"
-    notice = (
-        "Copilot CLI cannot serve as a backend, so its conversations wait "
-        "until you set `backend` in your config."
-    )
+    notice = "Copilot CLI runs a repository's hooks only in a folder that you trust."
     shared_paths = (_HOOKS, _SERVERS, _SKILLS)
 
     @property
