@@ -185,3 +185,32 @@ def test_a_conversation_that_waits_for_a_backend_is_no_failure(world):
 
     assert "1x: Copilot CLI cannot serve as a backend" in world.cli("status").out
     assert not Activity.recover(world.place).failure
+
+
+@pytest.mark.parametrize("reason", ["Always lint.\n", 'Never say "é"\u2028twice'])
+def test_anothers_reason_is_not_the_humans_word_though_a_prompt_came_between(world, reason):
+    path = transcript(world, "hello", host="copilot")
+    records = [
+        ("hook.end", {"hookType": "agentStop", "output": {"decision": "block", "reason": reason}}),
+        ("user.message", {"content": "and hurry"}),
+        ("hook.end", {"hookType": "agentStop"}),
+        ("user.message", {"content": reason.strip()}),
+    ]
+    with path.open("a") as file:
+        for number, (kind, data) in enumerate(records):
+            print(json.dumps({"type": kind, "data": data, "id": number}), file=file)
+
+    fire(world, "UserPromptSubmit", prompt=reason.strip(), transcript_path=str(path))
+
+    assert Heard.read(world.place) == []
+    assert [turn.text for turn in transcripts.read(path).turns] == ["hello", "and hurry"]
+
+
+def test_a_transcript_whose_first_record_is_damaged_is_still_its_own(world):
+    path = transcript(world, MONEY.quote, host="copilot", session="s1")
+    path.write_bytes(path.read_bytes()[9:])
+
+    conversation = transcripts.read(path)
+
+    assert (conversation.host, conversation.id) == ("copilot", "s1")
+    assert [turn.text for turn in conversation.turns] == [MONEY.quote]

@@ -270,3 +270,12 @@ def test_an_instruction_file_does_not_count_where_its_name_is_set(world):
     world.file(".gemini/settings.json", '{"context": {"fileName": "AGENTS.md"}}')
 
     assert not Instructions(world.place, hosts.load("gemini"), str(world.repo)).contain(RULE)
+
+
+def test_our_reason_repeats_no_request_whose_words_it_happens_to_hold(world):
+    path = transcript(world, "run the tests", host="gemini")
+    reason = sample("AfterAgent").continuation("- Always run the tests")["reason"]
+    record = {"content": [{"text": reason}], "displayContent": [{"text": "run the tests"}]}
+    path.write_text(path.read_text() + json.dumps({"id": "r", "type": "user"} | record))
+
+    assert [turn.text for turn in transcripts.read(path).turns] == ["run the tests"]

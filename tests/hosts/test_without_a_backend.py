@@ -71,3 +71,16 @@ def test_installing_it_offers_no_second_look_and_says_once_that_it_waits(world, 
 
     assert ("second look" in plain, plain.count("set `backend`")) == (False, 1)
     assert "takes no second look" in asked
+
+
+@pytest.mark.parametrize("is_paused", [False, True])
+def test_a_damaged_first_record_loses_neither_a_rule_nor_a_pause(world, model, guest, is_paused):
+    path = transcript(world, MONEY.quote, host=guest, session="s1")
+    env = {"LINGXI_DISABLE": "1"} if is_paused else {}
+    for event in ("SessionStart", "SessionEnd"):
+        world.hook(event, guest, env=env, transcript_path=str(path))
+    path.write_bytes(path.read_bytes()[9:])
+
+    work(world.place, guest)
+
+    assert (bool(model.own), len(world.notes())) == ((False, 0) if is_paused else (True, 1))

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 
+from lingxi_hooks import quickjson
 from lingxi_hooks.hosts.protocol import Event, Host
 from lingxi_hooks.place import digest
 
@@ -55,6 +56,13 @@ def answer_in(result: str) -> str:
     return rest.partition('\n\nTool "ask_user" succeeded.')[0].strip()
 
 
+def _reason_in(line: str) -> str:
+    try:
+        return str(quickjson.loads(line)["data"]["output"]["reason"]).strip()
+    except (ValueError, LookupError, TypeError):
+        return ""
+
+
 def _as_typed(prompt: str) -> str:
     """The command behind a prompt that the interface has expanded."""
     if prompt.startswith(_INIT_OPENING):
@@ -94,12 +102,8 @@ class CopilotEvent(Event):
 
     def _is_a_hooks_reason(self) -> bool:
         """Ours is marked. That of another's hook shows only in the transcript."""
-        import json
-
-        _, _, since_the_last_prompt = self._read(-_TAIL_BYTES).rpartition('"type":"user.message"')
-        reason = json.dumps(self.text("prompt"), ensure_ascii=False)
-        stops = [line for line in since_the_last_prompt.split("\n") if '"agentStop"' in line]
-        return any(f'"reason":{reason}' in line for line in stops)
+        stops = (line for line in self._read(-_TAIL_BYTES).split("\n") if '"agentStop"' in line)
+        return self.text("prompt").strip() in filter(None, map(_reason_in, stops))
 
     @property
     def attended(self) -> bool:

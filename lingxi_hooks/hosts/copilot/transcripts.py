@@ -14,8 +14,8 @@ _STARTS = ("session.start", "session.resume")
 class CopilotReader(Reader):
     def __init__(self, host: str) -> None:
         super().__init__(host)
-        self._reason = ""
-        """Why a Stop hook has sent the agent back to work. It will pass for a prompt."""
+        self._reasons: set[str] = set()
+        """Why Stop hooks have sent the agent back to work. Each will pass for a prompt."""
         self._questions: dict[str, Record] = {}
         self._is_headless = False
         self._turns_before_this_run = 0
@@ -27,9 +27,9 @@ class CopilotReader(Reader):
 
     @staticmethod
     def claims(path: Path, first: Record) -> bool:
-        if first:
-            return first.get("type") == "session.start"
-        return path.name == TRANSCRIPT
+        if first.get("type") == "session.start":
+            return True
+        return path.name == TRANSCRIPT and (not first or "data" in first)
 
     def read(self, record: Record) -> None:
         kind, data = record["type"], record["data"]
@@ -50,7 +50,11 @@ class CopilotReader(Reader):
         elif kind == "permission.completed":
             self._refusal(record, data["result"])
         elif kind == "hook.end" and data["hookType"] == "agentStop":
-            self._reason = (data.get("output") or {}).get("reason") or ""
+            self._reasons.add(data["output"]["reason"].strip())
+
+    def finish(self) -> None:
+        """Where the first record is damaged, its folder still names the conversation."""
+        self.conversation.id = self.conversation.id or Path(self.conversation.path).parent.name
 
     def _session(self, kind: str, data: Record) -> None:
         conversation = self.conversation
@@ -58,7 +62,7 @@ class CopilotReader(Reader):
             self._turns_before_this_run = len(conversation.turns)
             conversation.id = conversation.id or str(data.get("sessionId") or "")
             conversation.model = conversation.model or str(data.get("selectedModel") or "")
-            conversation.latest_cwd = str(data["context"]["cwd"])
+            conversation.latest_cwd = str(data["context"]["cwd"] or "")
             conversation.cwd = conversation.cwd or conversation.latest_cwd
             conversation.subagent |= bool(data.get("detachedFromSpawningParentSessionId"))
         elif kind == "session.context_changed":
@@ -73,9 +77,9 @@ class CopilotReader(Reader):
     def _prompt(self, record: Record, data: Record) -> None:
         """One with a source is a skill's text, a scheduled prompt or another agent's."""
         self.conversation.recognised = True
-        if self._reason and data["content"].strip() == self._reason.strip():
-            self._reason = ""
-        elif data.get("source") in (None, "user") and not data.get("isAutopilotContinuation"):
+        if data["content"].strip() in self._reasons:
+            return
+        if data.get("source") in (None, "user") and not data.get("isAutopilotContinuation"):
             self._said(record, data["content"])
 
     def _tool(self, data: Record) -> None:

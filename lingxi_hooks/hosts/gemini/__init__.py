@@ -33,8 +33,8 @@ TOOLS = {
 }
 """Its names, and the common ones, in which a note's trigger is written."""
 
-_FEEDBACK = "Stop hook feedback:"
-_OUR_FEEDBACK = f"{_FEEDBACK} from lingxi\n"
+FEEDBACK = "Stop hook feedback:"
+_OUR_FEEDBACK = f"{FEEDBACK} from lingxi\n"
 _REFERENCED = "\n--- Content from referenced files ---"
 _TAIL_BYTES = 200_000
 
@@ -57,7 +57,7 @@ def spoken(prompt: str) -> str:
     if prompt.startswith("<hook_context>"):
         prompt = prompt.partition("</hook_context>")[2].lstrip()
     if f"\n{_OUR_FEEDBACK}" in prompt:  # it joins the reasons of all hooks
-        return f"{_FEEDBACK}\n{prompt}"
+        return f"{FEEDBACK}\n{prompt}"
     return prompt.partition(_REFERENCED)[0]
 
 
@@ -113,7 +113,7 @@ class GeminiEvent(Event):
         if not typed or typed == prompt:
             return prompt
         if self._is_a_hooks_reason(prompt):
-            return f"{_FEEDBACK}\n{prompt}"
+            return f"{FEEDBACK}\n{prompt}"
         name, *arguments = typed.split(None, 1)
         is_its_text = arguments[0] in prompt if arguments else prompt == f"Use the skill {name[1:]}"
         return typed if name.startswith("/") and is_its_text else prompt

@@ -12,7 +12,7 @@ import orjson
 from lingxi_hooks.errors import LingxiError
 from lingxi_hooks.files import read_text
 from lingxi_hooks.hosts.actions import EDIT_TOOLS, target
-from lingxi_hooks.hosts.gemini import TOOLS, answers_in, beside_the_chats, home, spoken
+from lingxi_hooks.hosts.gemini import FEEDBACK, TOOLS, answers_in, beside_the_chats, home, spoken
 from lingxi_hooks.hosts.reader import Reader
 from lingxi_hooks.hosts.records import Record
 from lingxi_hooks.hosts.tree import settings_text
@@ -67,7 +67,7 @@ class GeminiReader(Reader):
     def _user(self, record: Record) -> None:
         """Its preamble, the hooks' context and the tools' results are the user's messages too."""
         conversation, sent = self.conversation, _text(record["content"])
-        if not sent:
+        if not sent or spoken(sent).startswith(FEEDBACK):
             return
         if sent.startswith("<session_context>"):
             if folder := re.search(r"Workspace Directories:\*\*\n +- (.+)", sent):
