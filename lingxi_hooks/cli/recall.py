@@ -16,7 +16,13 @@ from lingxi_hooks.state.logs import Delivery
 from lingxi_hooks.state.opening import open_place
 
 app = typer.Typer()
-_MOMENTS = {"PreToolUse": "(at a tool call)", "UserPromptSubmit": "(the second look)"}
+_MOMENTS = {
+    "PreToolUse": "(at a tool call)",
+    "PostToolUse": "(after a tool call)",
+    "PostToolUseFailure": "(after a tool call)",
+    "Stop": "(at the finish)",
+    "UserPromptSubmit": "(the second look)",
+}
 
 
 @app.command()

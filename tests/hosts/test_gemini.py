@@ -72,6 +72,7 @@ def test_a_reminder_comes_with_the_result_and_counts_only_then(world, fire):
     assert given(world) == []
     assert RULE in context_of(fire("AfterTool", **write("x = 1")))
     assert given(world) == ["MEM-1"]
+    assert "gemini  (after a tool call)" in world.cli("why").out
 
 
 def test_a_warning_is_about_the_file_as_it_was_and_only_about_a_call_that_ran(world, fire):
@@ -124,6 +125,7 @@ def test_what_is_owed_comes_back_as_a_prompt_that_is_not_the_users(world, fire, 
     reason = fire("AfterAgent", prompt="write it")["reason"]
 
     assert "No command matching" in reason
+    assert "gemini  (at the finish)" in world.cli("why").out
     assert fire("BeforeAgent", prompt=others + reason) == {}
     assert Heard.read(world.place) == []
 
