@@ -13,6 +13,7 @@ from lingxi_hooks.cli.output import confirm, say
 from lingxi_hooks.cli.registering import HostName, User, flags, is_installed, save
 from lingxi_hooks.errors import LingxiError
 from lingxi_hooks.hosts.plan import Plan, same_file
+from lingxi_hooks.hosts.protocol import Host
 from lingxi_hooks.hosts.registration import Registration
 from lingxi_hooks.hosts.runtimes import point_launchers
 from lingxi_hooks.learn import agents
@@ -84,9 +85,7 @@ def install(
     )
     if second_look is not None or any(each.takes_a_second_look for each in chosen):
         _offer_second_look(place, settings, second_look)
-    for each in chosen:
-        if not each.takes_a_second_look and config.load(place).second_look:
-            say(f"{each.title} waits for every hook, so it takes no second look.")
+    _say_who_takes_no_second_look(place, chosen)
 
 
 def _say_what_to_commit(plan: Plan, registrations: list[Registration]) -> None:
@@ -135,6 +134,12 @@ def _offer_second_look(place: Place, settings: config.Config, answer: bool | Non
     if answer is not None:
         undo = config.set_user_key(place, "second_look", answer)
         say(f"The second look is {'on' if answer else 'off'}. {undo}".rstrip())
+
+
+def _say_who_takes_no_second_look(place: Place, chosen: list[Host]) -> None:
+    for host in chosen:
+        if not host.takes_a_second_look and config.load(place).second_look:
+            say(f"{host.title} waits for every hook, so it takes no second look.")
 
 
 def _second_look_cost() -> str:
