@@ -142,7 +142,7 @@ class Host:
     """If not, it rejects a result whose text is a JSON list, unless an object comes with it."""
 
     schedules_prompts = False
-    """Its agent can have a prompt submitted later, which a hook cannot tell from a typed one."""
+    """Its agent or hooks can have a prompt submitted, which ours cannot tell from a typed one."""
 
     agent_variables: tuple[str, ...]
     """Any of these in the environment shows that its agent ran the command."""

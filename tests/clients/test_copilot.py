@@ -5,6 +5,7 @@ import shlex
 
 import pytest
 
+from lingxi_hooks.deliver.authorship import is_the_users
 from lingxi_hooks.hosts import transcripts
 from lingxi_hooks.state.logs import Delivery, Heard
 from tests.support.api import Call
@@ -46,7 +47,7 @@ def credited(world):
 
 
 def heard(world):
-    return [one.text for one in Heard.read(world.place)]
+    return [one.text for one in Heard.read(world.place) if is_the_users(one.submission)]
 
 
 @pytest.mark.parametrize("way", WAYS)

@@ -214,3 +214,18 @@ def test_a_transcript_whose_first_record_is_damaged_is_still_its_own(world):
 
     assert (conversation.host, conversation.id) == ("copilot", "s1")
     assert [turn.text for turn in conversation.turns] == [MONEY.quote]
+
+
+@pytest.mark.parametrize("is_a_reason", [False, True])
+def test_a_reason_that_the_transcript_shows_only_later_waives_nothing(world, is_a_reason):
+    world.cli("remember", "Leave the bell be", "--forbid-command", "^touch bell", "--block")
+    (guard,) = [note["id"] for note in world.notes()]
+    path, prompt, at = transcript(world, "hello", host="copilot"), f"waive {guard}", "2026-01-01"
+
+    fire(world, "UserPromptSubmit", prompt=prompt, transcript_path=str(path), timestamp=at)
+    data = {"hookType": "agentStop", "output": {"reason": prompt if is_a_reason else "Lint."}}
+    record = {"type": "hook.end", "data": data, "timestamp": at}
+    path.write_text(path.read_text() + json.dumps(record, separators=(",", ":")))
+    reply = fire(world, "PreToolUse", tool_name="Bash", tool_input={"command": "touch bell"})
+
+    assert ("deny" in str(reply)) == is_a_reason

@@ -86,6 +86,8 @@ class CopilotEvent(Event):
             folder = os.path.basename(self.session)
             self.transcript = os.path.join(home(), "session-state", folder, TRANSCRIPT)
         self.source = "startup" if self.source == "new" else self.source
+        if self.prompt:  # it has no id; `was_scheduled` finds it by these
+            self.turn_id = f"{digest(self.prompt.strip())} {self.text('timestamp')}"
         self.prompt = _as_typed(self.prompt)
         self.tool = _TOOLS.get(self.tool, self.tool)
         if "-" in self.tool and not self.tool.startswith("mcp__"):
@@ -101,7 +103,7 @@ class CopilotEvent(Event):
         return bool(self.prompt) and self._is_a_hooks_reason()
 
     def _is_a_hooks_reason(self) -> bool:
-        """Ours is marked. That of another's hook shows only in the transcript."""
+        """Ours is marked. That of another's hook shows only in the transcript, which may lag."""
         stops = (line for line in self._read(-_TAIL_BYTES).split("\n") if '"agentStop"' in line)
         return self.text("prompt").strip() in filter(None, map(_reason_in, stops))
 
@@ -168,12 +170,28 @@ class Copilot(Host):
     event_type = CopilotEvent
     is_usual = False
     takes_a_second_look = False
+    schedules_prompts = True
 
     agent_variables = ("COPILOT_CLI", "COPILOT_AGENT_SESSION_ID")
     session_variables = r"COPILOT_(PROJECT_DIR|HOOK_DIR|LOADER_PID)"
     endpoint_variables = ("COPILOT_PROVIDER_BASE_URL",)
 
     instruction_files = (".github/copilot-instructions.md", "AGENTS.md", "CLAUDE.md", "GEMINI.md")
+
+    def was_scheduled(self, transcript: str, turn_id: str) -> bool | None:
+        """Whether it was a Stop hook's reason, which the transcript may show only later."""
+        mark, _, at = turn_id.partition(" ")
+        latest = ""
+        try:
+            with open(transcript, encoding="utf-8", errors="replace") as file:
+                for line in file:
+                    if '"agentStop"' in line and digest(_reason_in(line)) == mark:
+                        return True
+                    _, found, rest = line.rpartition('"timestamp":"')
+                    latest = rest if found else latest
+        except (OSError, ValueError):
+            return None
+        return False if latest >= at else None
 
     def user_folder(self) -> str:
         return home()
