@@ -185,3 +185,47 @@ def test_a_conversation_that_waits_for_a_backend_is_no_failure(world):
 
     assert "1x: Copilot CLI cannot serve as a backend" in world.cli("status").out
     assert not Activity.recover(world.place).failure
+
+
+@pytest.mark.parametrize("reason", ["Always lint.\n", 'Never say "é"\u2028twice'])
+def test_anothers_reason_is_not_the_humans_word_though_a_prompt_came_between(world, reason):
+    path = transcript(world, "hello", host="copilot")
+    records = [
+        ("hook.end", {"hookType": "agentStop", "output": {"decision": "block", "reason": reason}}),
+        ("user.message", {"content": "and hurry"}),
+        ("hook.end", {"hookType": "agentStop"}),
+        ("user.message", {"content": reason.strip()}),
+    ]
+    with path.open("a") as file:
+        for number, (kind, data) in enumerate(records):
+            print(json.dumps({"type": kind, "data": data, "id": number}), file=file)
+
+    fire(world, "UserPromptSubmit", prompt=reason.strip(), transcript_path=str(path))
+
+    assert Heard.read(world.place) == []
+    assert [turn.text for turn in transcripts.read(path).turns] == ["hello", "and hurry"]
+
+
+def test_a_transcript_whose_first_record_is_damaged_is_still_its_own(world):
+    path = transcript(world, MONEY.quote, host="copilot", session="s1")
+    path.write_bytes(path.read_bytes()[9:])
+
+    conversation = transcripts.read(path)
+
+    assert (conversation.host, conversation.id) == ("copilot", "s1")
+    assert [turn.text for turn in conversation.turns] == [MONEY.quote]
+
+
+@pytest.mark.parametrize("is_a_reason", [False, True])
+def test_a_reason_that_the_transcript_shows_only_later_waives_nothing(world, is_a_reason):
+    world.cli("remember", "Leave the bell be", "--forbid-command", "^touch bell", "--block")
+    (guard,) = [note["id"] for note in world.notes()]
+    path, prompt, at = transcript(world, "hello", host="copilot"), f"waive {guard}", "2026-01-01"
+
+    fire(world, "UserPromptSubmit", prompt=prompt, transcript_path=str(path), timestamp=at)
+    data = {"hookType": "agentStop", "output": {"reason": prompt if is_a_reason else "Lint."}}
+    record = {"type": "hook.end", "data": data, "timestamp": at}
+    path.write_text(path.read_text() + json.dumps(record, separators=(",", ":")))
+    reply = fire(world, "PreToolUse", tool_name="Bash", tool_input={"command": "touch bell"})
+
+    assert ("deny" in str(reply)) == is_a_reason

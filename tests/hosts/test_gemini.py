@@ -72,6 +72,7 @@ def test_a_reminder_comes_with_the_result_and_counts_only_then(world, fire):
     assert given(world) == []
     assert RULE in context_of(fire("AfterTool", **write("x = 1")))
     assert given(world) == ["MEM-1"]
+    assert "gemini  (after a tool call)" in world.cli("why").out
 
 
 def test_a_warning_is_about_the_file_as_it_was_and_only_about_a_call_that_ran(world, fire):
@@ -124,6 +125,7 @@ def test_what_is_owed_comes_back_as_a_prompt_that_is_not_the_users(world, fire, 
     reason = fire("AfterAgent", prompt="write it")["reason"]
 
     assert "No command matching" in reason
+    assert "gemini  (at the finish)" in world.cli("why").out
     assert fire("BeforeAgent", prompt=others + reason) == {}
     assert Heard.read(world.place) == []
 
@@ -270,3 +272,12 @@ def test_an_instruction_file_does_not_count_where_its_name_is_set(world):
     world.file(".gemini/settings.json", '{"context": {"fileName": "AGENTS.md"}}')
 
     assert not Instructions(world.place, hosts.load("gemini"), str(world.repo)).contain(RULE)
+
+
+def test_our_reason_repeats_no_request_whose_words_it_happens_to_hold(world):
+    path = transcript(world, "run the tests", host="gemini")
+    reason = sample("AfterAgent").continuation("- Always run the tests")["reason"]
+    record = {"content": [{"text": reason}], "displayContent": [{"text": "run the tests"}]}
+    path.write_text(path.read_text() + json.dumps({"id": "r", "type": "user"} | record))
+
+    assert [turn.text for turn in transcripts.read(path).turns] == ["run the tests"]

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 
+from lingxi_hooks import quickjson
 from lingxi_hooks.hosts.protocol import Event, Host
 from lingxi_hooks.place import digest
 
@@ -55,6 +56,13 @@ def answer_in(result: str) -> str:
     return rest.partition('\n\nTool "ask_user" succeeded.')[0].strip()
 
 
+def _reason_in(line: str) -> str:
+    try:
+        return str(quickjson.loads(line)["data"]["output"]["reason"]).strip()
+    except (ValueError, LookupError, TypeError):
+        return ""
+
+
 def _as_typed(prompt: str) -> str:
     """The command behind a prompt that the interface has expanded."""
     if prompt.startswith(_INIT_OPENING):
@@ -78,6 +86,8 @@ class CopilotEvent(Event):
             folder = os.path.basename(self.session)
             self.transcript = os.path.join(home(), "session-state", folder, TRANSCRIPT)
         self.source = "startup" if self.source == "new" else self.source
+        if self.prompt:  # it has no id; `was_scheduled` finds it by these
+            self.turn_id = f"{digest(self.prompt.strip())} {self.text('timestamp')}"
         self.prompt = _as_typed(self.prompt)
         self.tool = _TOOLS.get(self.tool, self.tool)
         if "-" in self.tool and not self.tool.startswith("mcp__"):
@@ -93,13 +103,9 @@ class CopilotEvent(Event):
         return bool(self.prompt) and self._is_a_hooks_reason()
 
     def _is_a_hooks_reason(self) -> bool:
-        """Ours is marked. That of another's hook shows only in the transcript."""
-        import json
-
-        _, _, since_the_last_prompt = self._read(-_TAIL_BYTES).rpartition('"type":"user.message"')
-        reason = json.dumps(self.text("prompt"), ensure_ascii=False)
-        stops = [line for line in since_the_last_prompt.split("\n") if '"agentStop"' in line]
-        return any(f'"reason":{reason}' in line for line in stops)
+        """Ours is marked. That of another's hook shows only in the transcript, which may lag."""
+        stops = (line for line in self._read(-_TAIL_BYTES).split("\n") if '"agentStop"' in line)
+        return self.text("prompt").strip() in filter(None, map(_reason_in, stops))
 
     @property
     def attended(self) -> bool:
@@ -164,12 +170,28 @@ class Copilot(Host):
     event_type = CopilotEvent
     is_usual = False
     takes_a_second_look = False
+    schedules_prompts = True
 
     agent_variables = ("COPILOT_CLI", "COPILOT_AGENT_SESSION_ID")
     session_variables = r"COPILOT_(PROJECT_DIR|HOOK_DIR|LOADER_PID)"
     endpoint_variables = ("COPILOT_PROVIDER_BASE_URL",)
 
     instruction_files = (".github/copilot-instructions.md", "AGENTS.md", "CLAUDE.md", "GEMINI.md")
+
+    def was_scheduled(self, transcript: str, turn_id: str) -> bool | None:
+        """Whether it was a Stop hook's reason, which the transcript may show only later."""
+        mark, _, at = turn_id.partition(" ")
+        latest = ""
+        try:
+            with open(transcript, encoding="utf-8", errors="replace") as file:
+                for line in file:
+                    if '"agentStop"' in line and digest(_reason_in(line)) == mark:
+                        return True
+                    _, found, rest = line.rpartition('"timestamp":"')
+                    latest = rest if found else latest
+        except (OSError, ValueError):
+            return None
+        return False if latest >= at else None
 
     def user_folder(self) -> str:
         return home()
