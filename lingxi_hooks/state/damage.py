@@ -50,7 +50,8 @@ def damaged_files(place: Place) -> Iterator[str]:
                 kind.read(place, key)
             except DamagedError as error:
                 yield str(error)
-    for path in sorted(Path(place.state).rglob("*" + SET_ASIDE)):
+    set_aside = [*Path(place.state).rglob("*" + SET_ASIDE), *Path(place.home).glob("*" + SET_ASIDE)]
+    for path in sorted(set_aside):
         yield f"{path} was damaged, and is set aside. Delete it once you need nothing from it."
 
 
