@@ -34,6 +34,7 @@ from lingxi_hooks.search.query import Query
 from lingxi_hooks.search.terms import Analyzer
 
 Note = dict[str, Any]
+Weights = dict[str, dict[str, float]]
 FORMS: dict[str, Callable[[Note], Note]] = {
     "bare": lambda note: note | {"examples": []},
     "few": lambda note: note | {"examples": note["examples"][:5]},
@@ -84,7 +85,7 @@ class Trial:
 
 @dataclass
 class Fitted:
-    weights: dict[str, dict[str, float]]
+    weights: Weights
     thresholds: dict[str, float]
 
     def scores(self, trial: Trial) -> list[tuple[float, rank.Match]]:
@@ -155,23 +156,28 @@ def trials_of(repository: str, real: Sequence[Prompt]) -> Iterator[Trial]:
                     yield Trial(repository, store, prompt | labels, matches, fullest)
 
 
-def fit(trials: list[Trial]) -> Fitted:
-    fitted = Fitted({}, {})
+def weights_for(trials: list[Trial], without: Sequence[str] = ()) -> Weights:
+    models = {}
     for model in AIMS:
         pairs = [(trial, match) for trial in trials for match in trial.taught]
         pairs = [(trial.prompt, match) for trial, match in pairs if match.model == model]
-        names = [name for name in pairs[0][1].signals if name != "example"]
+        names = [name for name in pairs[0][1].signals if name not in ("example", *without)]
         signals = np.array([[match.signals[name] for name in names] for _, match in pairs])
         labels = [match.rule.id in prompt["must"] + prompt["may"] for prompt, match in pairs]
-        counts = [_counts(prompt, match) for prompt, match in pairs]
+        shares = [counts(prompt, match) for prompt, match in pairs]
         mean, spread = signals.mean(0), signals.std(0) + 1e-6
         regression = LogisticRegression(C=0.3, max_iter=1000)
-        result = regression.fit((signals - mean) / spread, labels, counts)
+        result = regression.fit((signals - mean) / spread, labels, shares)
         slopes = result.coef_[0] / spread
         values = [result.intercept_[0] - slopes @ mean, *slopes]
-        fitted.weights[model] = {
+        models[model] = {
             name: round(float(x), 3) for name, x in zip(["bias", *names], values, strict=True)
         }
+    return models
+
+
+def fit(trials: list[Trial]) -> Fitted:
+    fitted = Fitted(weights_for(trials), {})
     for model, (store, aims) in AIMS.items():
         scored = [(trial.prompt, fitted.scores(trial)) for trial in _in(store, trials)]
         margins = {}
@@ -185,7 +191,7 @@ def fit(trials: list[Trial]) -> Fitted:
     return fitted
 
 
-def _counts(prompt: Prompt, match: rank.Match) -> float:
+def counts(prompt: Prompt, match: rank.Match) -> float:
     if prompt["slice"] == _REAL:
         return _REAL_COUNTS
     return _ACCEPTABLE_COUNTS if match.rule.id in prompt["may"] else 1

@@ -23,6 +23,8 @@ _MOMENTS = {
     "Stop": "(at the finish)",
     "UserPromptSubmit": "(the second look)",
 }
+_RETIRED_SIGNALS = ("pasted_path", "question", "chore", "note_share")
+"""They count for nothing, and stay in the JSON for the programs that read them."""
 
 
 @app.command()
@@ -75,13 +77,18 @@ def recall(
     return say(*[f"{note['id']}  {note['one_liner']}" for note in found] or ["No note applies."])
 
 
+def _signals(match: Match) -> dict[str, float]:
+    rounded = {name: round(value, 3) for name, value in match.signals.items()}
+    return rounded | dict.fromkeys(_RETIRED_SIGNALS, 0.0)
+
+
 def _explain(
     chosen: list[Match], missed: list[Match], picked: list[dict[str, Any]], as_json: bool
 ) -> None:
     rows: list[dict[str, Any]] = [
         describe(match.rule)
         | {"score": round(match.score, 3), "chosen": match in chosen, "words": match.words}
-        | {"signals": {name: round(value, 3) for name, value in match.signals.items()}}
+        | {"signals": _signals(match)}
         for match in chosen + missed
     ]
     if as_json:

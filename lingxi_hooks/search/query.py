@@ -1,4 +1,4 @@
-"""A request as the ranker sees it: weighted terms, paths, and what kind of request it is."""
+"""A request as the ranker sees it: its weighted terms, and its paths."""
 
 from __future__ import annotations
 
@@ -20,26 +20,6 @@ _COUNTER = 0.15
 _MOST_ON_A_FILE = 4
 _FIRST_TERMS, _LAST_TERMS, _MOST_PATHS, _MOST_TYPOS = 50, 20, 8, 6
 _PUNCTUATION = str.maketrans(dict.fromkeys("\"'`,;:<>{}=，。：；、“”", " "))
-_QUESTIONS = (
-    "what",
-    "where",
-    "which",
-    "why",
-    "how",
-    "who",
-    "explain",
-    "is there",
-    "list ",
-    "show me",
-    "summari",
-)
-# Stems of the upkeep that every repository has, and few rules are about.
-_CHORES = frozenset(
-    """
-    readm changelog docstr comment typo spell renam lint linter format indent whitespac git rebas
-    stash gitignor editor vscode vim termin shell alia explain summar regex unus dead makefil doc
-    """.split()  # noqa: SIM905
-)
 # Stems of the talk that goes with any work.
 _SHOP_TALK = frozenset(
     """
@@ -92,9 +72,7 @@ class Query:
         self.placed = {row for covering in uncrowded for row in covering if covering[row]}
         """The rows of notes whose glob names the file or its folder. `*.go` matches too much."""
         self.names_a_folder = any("/" in path for path in self.paths)
-        self.is_question = text.lstrip().lower().startswith(_QUESTIONS)
         self.asks = "?" in text and not self.has_paste
-        self.is_chore = not _CHORES.isdisjoint(terms)
 
 
 def _terms(index: Index, analyzer: Analyzer, text: str) -> list[str]:

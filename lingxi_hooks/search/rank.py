@@ -52,14 +52,11 @@ class Match:
             "own_words": in_own / query.length,
             "phrases": math.log1p(phrases),
             "example": float(rule.row in query.example_of),
+            # The files in a traceback say nothing, unlike one that the user names.
             "path": float(is_placed and not query.has_paste),
-            # The files in a traceback say less than one that the user names.
-            "pasted_path": float(is_placed and query.has_paste),
             "other_path": float(bool(rule.paths) and not on_path and query.names_a_folder),
         }
         if self.model == "without_examples":
-            # In a terse note, one word can be most of what there is to share.
-            self.signals["note_share"] = in_own / math.sqrt(len(set(stated)) or 1)
             self.signals["note_size"] = math.log1p(len(stated) + len(shown))
 
     def threshold(self, thresholds: dict[str, float]) -> float:
@@ -87,7 +84,7 @@ class Match:
         parts = []
         if self.signals["example"]:
             parts.append("the request is one of its examples")
-        if self.signals["path"] or self.signals["pasted_path"]:
+        if self.signals["path"]:
             parts.append("its paths match")
         if self.words:
             parts.append("it shares " + ", ".join(self.words[:6]))
@@ -120,8 +117,6 @@ def candidates(index: Index, query: Query, recipients: tuple[str, ...]) -> list[
     shared = {
         "rivals": sum(overlaps[1:6]) / 5,
         "length": math.log1p(len(query.weights)),
-        "question": float(query.is_question),
-        "chore": float(query.is_chore),
         "small_store": max(-scale, 0),
         "large_store": min(max(scale, 0), 3),
     }
