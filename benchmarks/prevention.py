@@ -10,6 +10,7 @@ import argparse
 from contextlib import suppress
 from pathlib import Path
 from statistics import mean
+from unittest import mock
 
 from pydantic import BaseModel
 
@@ -28,9 +29,15 @@ from lingxi_hooks.learn import enrich
 from lingxi_hooks.llm import model
 from lingxi_hooks.memory.store import Store
 from lingxi_hooks.place import digest
+from lingxi_hooks.state.activity import Activity
 from tests.support.world import World, context_of
 
-ARMS = {"nothing": "Nothing", "ours": "The summary and the brief", "all": "All 50 rules"}
+ARMS = {
+    "nothing": "Nothing",
+    "ours": "The summary and the brief",
+    "looked": "Those, with the second look",
+    "all": "All 50 rules",
+}
 _ENRICHED_AT_ONCE = 15
 _WORK = """\
 You are a coding agent in the repository that is named. `context` is what you were told when the \
@@ -92,6 +99,44 @@ def _told(world: World, repository: str, prompts: list[Prompt]) -> dict[str, Tol
     return {"nothing": ("", {}), "ours": (summary, briefs), "all": (rules, {})}
 
 
+def _briefs_with_a_second_look(
+    world: World, answers: Answers, prompts: list[Prompt]
+) -> dict[str, str]:
+    """A pick counts as if it had come beside the prompt. In use, it comes a request later."""
+    world.configure(second_look=True)
+    briefs = {}
+    for prompt in prompts:
+        session = f"looked-{prompt['id']}"
+        world.hook("SessionStart", session=session)
+        first = world.brief(prompt["prompt"], session=session)
+        with mock.patch("lingxi_hooks.llm.model.backend_for", return_value=answers):
+            second = world.brief(prompt["prompt"], session=session, arguments=["second-look"])
+        briefs[prompt["id"]] = f"{first}\n{second}".strip()
+        with Activity.changing(world.place) as activity:
+            activity.second_look_failed = False  # while recording, answers are missing
+    return briefs
+
+
+def _work_of_all(
+    asker: model.Model, repository: str, told: dict[str, Told], prompts: list[Prompt]
+) -> dict[str, dict[str, str]]:
+    """Where the second look brings no other rules the sketch stays, so that chance adds nothing."""
+    work = {arm: _work(asker, repository, arm, told[arm], prompts) for arm in ("nothing", "all")}
+    if "ours" in told:
+        work["ours"] = _work(asker, repository, "ours", told["ours"], prompts)
+    if "looked" in told:
+        before, after = told["ours"][1], told["looked"][1]
+        changed = [p for p in prompts if _rules(before[p["id"]]) != _rules(after[p["id"]])]
+        ids = {prompt["id"] for prompt in changed}
+        same = {name: sketch for name, sketch in work["ours"].items() if name not in ids}
+        work["looked"] = same | _work(asker, repository, "looked", told["looked"], changed)
+    return work
+
+
+def _rules(brief: str) -> set[str]:
+    return {line for line in brief.splitlines() if line.startswith("- ")}
+
+
 def _work(
     asker: model.Model, repository: str, arm: str, told: Told, prompts: list[Prompt]
 ) -> dict[str, str]:
@@ -151,7 +196,12 @@ def main() -> None:
             told = _told(world, repository, prompts)
             if len(world.notes()) < len(notes_of(repository)):
                 del told["ours"]
-            work = {arm: _work(asker, repository, arm, told[arm], prompts) for arm in told}
+            else:
+                missing = len(answers.missing)
+                briefs = _briefs_with_a_second_look(world, answers, prompts)
+                if len(answers.missing) == missing:
+                    told["looked"] = (told["ours"][0], briefs)
+            work = _work_of_all(asker, repository, told, prompts)
             if any(len(work.get(arm, ())) < len(prompts) for arm in ARMS):
                 continue
             with suppress(UnansweredError):
