@@ -16,6 +16,7 @@ lingxi=$home/venv/bin/lingxi
 command -v git >/dev/null || fail "git is not on PATH. Install it and run this again."
 [ $# -eq 0 ] || [ -d "$1" ] || fail "$1 is no folder. Give the path of your repository."
 
+[ -e "$lingxi" ] && is_upgrade=1 || is_upgrade=
 mkdir -p "$home" && chmod 700 "$home"
 echo "Installing into $home/venv"
 sh "$source/scripts/environment.sh" "$home/venv" "$source${LINGXI_EXTRAS:+[$LINGXI_EXTRAS]}"
@@ -37,6 +38,9 @@ echo
 (cd -- "$repository" && "$lingxi" doctor --demo)
 echo
 
+if [ -n "$is_upgrade" ]; then
+    echo "In each repository, \`lingxi doctor\` says if a registration or a plugin is out of date."
+fi
 [ $# -gt 0 ] || echo "Now run \`lingxi install\` in a repository of yours."
 case ":$PATH:" in
     *":$HOME/.local/bin:"*) ;;

@@ -5,4 +5,4 @@ Modules that the hook imports on every prompt keep to the cheap part of the stan
 start.
 """
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"

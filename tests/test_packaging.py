@@ -56,9 +56,12 @@ def check(world, lingxi):
 def test_the_readme_command_installs_and_shows_a_brief(world, clone):
     assert "\n./install.sh" in (clone / "README.md").read_text()
 
-    assert "- Store and compute money as integer cents" in run(world, "./install.sh", cwd=clone)
+    first = run(world, "./install.sh", cwd=clone)
+    assert "- Store and compute money as integer cents" in first
     assert world.git("status", "--porcelain", cwd=clone) == ""
-    assert "Registered with codex" in run(world, "./install.sh", world.repo, cwd=clone)
+    again = run(world, "./install.sh", world.repo, cwd=clone)
+    assert "Registered with codex" in again
+    assert ("out of date" in first, "out of date" in again) == (False, True)
 
     shutil.rmtree(clone)
     check(world, world.home / ".local/bin/lingxi")

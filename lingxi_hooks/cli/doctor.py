@@ -11,15 +11,18 @@ from typing import Annotated, Literal, NamedTuple
 
 import typer
 
-from lingxi_hooks import config, hosts
+from lingxi_hooks import __version__, config, hosts
 from lingxi_hooks.cli.output import AsJson, count, dump, say, when
+from lingxi_hooks.cli.registering import flags
 from lingxi_hooks.errors import LingxiError
 from lingxi_hooks.exchange import agents_md
 from lingxi_hooks.files import write_text
 from lingxi_hooks.git import git
 from lingxi_hooks.hosts import probe
 from lingxi_hooks.hosts.launcher import hook_script
+from lingxi_hooks.hosts.plan import same_file
 from lingxi_hooks.hosts.protocol import Host
+from lingxi_hooks.hosts.registration import Registration
 from lingxi_hooks.memory import exposure
 from lingxi_hooks.memory.note import ONE_LINER_BYTES
 from lingxi_hooks.memory.store import Store
@@ -99,19 +102,20 @@ def _hooks(place: Place, activity: Activity) -> Iterator[Diagnosis]:
 
 
 def _registrations(place: Place, activity: Activity) -> Iterator[Diagnosis]:
-    registered = [
-        host.name
-        for host in hosts.every()
-        if any(host.registration(place, user=user).is_installed() for user in (False, True))
-    ]
+    registered = [host.name for host in hosts.every() if _is_registered(place, host)]
     for host in hosts.every():
-        name = host.name
-        if fired := activity.fired.get(name):
+        name, fired = host.name, activity.fired.get(host.name)
+        trust = f"To trust them, {host.registration(place).trust_step}."
+        if fired and (changed := _changed_hooks(place, host, since=fired)):
+            text = f"{name}: the hooks in {changed} have not fired here since it changed."
+            yield Diagnosis("note", f"{text} {trust}")
+        elif fired:
             text = f"{name}: the hooks last fired at {when(fired)}."
             yield Diagnosis("ok" if name in registered else "note", text)
         elif name in registered:
             text = f"{name}: the hooks are registered but have never fired."
-            yield Diagnosis("note", f"{text} To trust them, {host.registration(place).trust_step}.")
+            yield Diagnosis("note", f"{text} {trust}")
+        yield from (Diagnosis("note", f"{name}: {text}") for text in _outdated(place, host))
         if name in registered:
             continue
         if lost := _lost_hooks(place, host):
@@ -125,15 +129,66 @@ def _registrations(place: Place, activity: Activity) -> Iterator[Diagnosis]:
             yield Diagnosis("note", f"{name}: not registered in its settings. {advice}")
 
 
+def _is_registered(place: Place, host: Host) -> bool:
+    is_installed = any(host.registration(place, user=user).is_installed() for user in (False, True))
+    return is_installed or bool(host.registration(place).plugin())
+
+
+def _installed(host: Host, places: list[Place]) -> list[Registration]:
+    """Its registrations in these checkouts, and the user's. In the home folder those are one."""
+    users = host.registration(places[0], user=True)
+    found = [host.registration(place) for place in places]
+    found = [each for each in found if each.is_installed() and not _is_same(each, users)]
+    return [*found, users] if users.is_installed() else found
+
+
+def _is_same(one: Registration, other: Registration) -> bool:
+    return same_file(one.hooks_file, other.hooks_file)
+
+
+def _changed_hooks(place: Place, host: Host, since: float) -> Path | None:
+    """A file whose hooks the host may be skipping. A worktree has the main checkout's."""
+    if not host.registration(place).needs_trust_after_a_change:
+        return None
+    files = [each.hooks_file for each in _installed(host, [Place(place.main_root)])]
+    if plugin := host.registration(place).plugin():
+        files.append(plugin.hooks_file)
+    # A copy may keep its original's time of modification.
+    return next((path for path in files if path.exists() and path.stat().st_ctime > since), None)
+
+
+def _outdated(place: Place, host: Host) -> Iterator[str]:
+    """An earlier release's registration still works, so none of this is a problem."""
+    places = [place, Place(place.main_root)] if place.linked else [place]
+    for registration in _installed(host, places):
+        command = f"`lingxi install{flags(host.name, registration.user)}`"
+        if registration.place is not place:
+            command += f" in {registration.place.root}"
+        try:
+            files = registration.outdated_files()
+        except LingxiError as error:
+            yield f"{command} would fail. {error}"
+            continue
+        if files:
+            names = ", ".join(place.relative(str(path)) or str(path) for path in files)
+            yield f"the registration is out of date. Run {command}, which renews {names}."
+    plugin = host.registration(place).plugin()
+    if plugin and plugin.version != __version__:
+        yield (
+            f"the plugin is version {plugin.version}, and the runtime {__version__}. "
+            f"Update the older: the plugin with `{plugin.update}`, the runtime with ./install.sh."
+        )
+
+
 def _lost_hooks(place: Place, host: Host) -> str:
     for user in (False, True):
         registration = host.registration(place, user=user)
         if registration.is_among(Receipt.recover(place).hooks_files):
-            flags = f"--host {host.name} --user" if user else f"--host {host.name}"
+            options = flags(host.name, user)
             return (
                 f"{host.name}: the hooks are gone from {registration.hooks_file}, perhaps by "
-                f"`git clean`. Run `lingxi install {flags}` or, if that was meant, "
-                f"`lingxi uninstall {flags}`."
+                f"`git clean`. Run `lingxi install{options}` or, if that was meant, "
+                f"`lingxi uninstall{options}`."
             )
     return ""
 

@@ -1,7 +1,7 @@
 """The two scripts in the user's home through which the hosts reach this installation.
 
-An upgrade changes only these scripts and never what a host has registered, so the user's approval
-of the hooks survives it.
+A new runtime changes only these scripts and never what a host has registered, so the user's
+approval of the hooks survives it.
 """
 
 import os

@@ -12,6 +12,7 @@ from lingxi_hooks.files import read_text
 from lingxi_hooks.hosts import skills
 from lingxi_hooks.hosts.launcher import hook_command
 from lingxi_hooks.hosts.plan import Plan
+from lingxi_hooks.hosts.plugin import Plugin
 from lingxi_hooks.hosts.settings import Table
 from lingxi_hooks.place import Place
 
@@ -88,6 +89,8 @@ class Registration(ABC):
 
     trust_step: str
     """What the user does so that the host runs the hooks."""
+    needs_trust_after_a_change = False
+    """Whether the host skips hooks that have changed, until the user takes that step again."""
     notice = ""
     """What the user must be told on installing."""
     shared_paths: tuple[str, ...]
@@ -118,6 +121,22 @@ class Registration(ABC):
         with suppress(OSError, LingxiError):
             return "lingxi-hook" in read_text(self.hooks_file)
         return False
+
+    def outdated_files(self) -> list[Path]:
+        """Those that `install` would change. Raises LingxiError where it would."""
+        plan = Plan(self.place, {}, wanted=True)
+        self.plan(plan)
+        return [edit.path for edit in plan.edits]
+
+    def plugin(self) -> Plugin | None:
+        """The one that the user has switched on, as far as the host's own files tell."""
+        with suppress(OSError, LingxiError, ValueError, LookupError, TypeError):
+            return self.find_plugin()
+        return None
+
+    def find_plugin(self) -> Plugin | None:
+        """It may raise where those files are missing, or have another form."""
+        return None
 
     def has_skill_extras(self) -> bool:
         """Then a teammate uses this host, though git may not have brought its hooks."""

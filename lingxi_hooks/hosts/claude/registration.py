@@ -1,10 +1,15 @@
 """Claude Code's settings."""
 
+import json
+import shlex
 from pathlib import Path
+from typing import Any
 
+from lingxi_hooks.files import read_text
 from lingxi_hooks.hosts.claude import home
 from lingxi_hooks.hosts.launcher import mcp_command
 from lingxi_hooks.hosts.plan import Plan
+from lingxi_hooks.hosts.plugin import FULL_NAME, MARKETPLACE, Plugin
 from lingxi_hooks.hosts.registration import Registration, hooks
 from lingxi_hooks.hosts.settings import Settings
 
@@ -49,6 +54,23 @@ class ClaudeRegistration(Registration):
 
         plan.settings(self.locate(".mcp.json", _user_servers_file()), set_server)
         plan.settings(self.hooks_file, set_hooks_and_permissions)
+
+    def find_plugin(self) -> Plugin | None:
+        if not _read("settings.json")["enabledPlugins"][FULL_NAME]:
+            return None
+        source = _read("plugins/known_marketplaces.json")[MARKETPLACE]["source"]
+        if source["source"] == "directory":  # it is read there, and not from the cached copy
+            return Plugin.at(
+                Path(source["path"]), shlex.join(["git", "-C", source["path"], "pull"])
+            )
+        installed = _read("plugins/installed_plugins.json")["plugins"][FULL_NAME]
+        folders = {entry["scope"]: entry["installPath"] for entry in installed}
+        fetch = f"claude plugin marketplace update {MARKETPLACE}"
+        return Plugin.at(Path(folders["user"]), f"{fetch} && claude plugin update {FULL_NAME}")
+
+
+def _read(name: str) -> Any:
+    return json.loads(read_text(Path(home(), name)))
 
 
 def _user_servers_file() -> Path:

@@ -1,10 +1,14 @@
 """Codex's settings."""
 
+import os
+import tomllib
 from pathlib import Path
 
+from lingxi_hooks.files import read_text
 from lingxi_hooks.hosts.codex import home
 from lingxi_hooks.hosts.launcher import mcp_command
 from lingxi_hooks.hosts.plan import Plan
+from lingxi_hooks.hosts.plugin import FULL_NAME, MARKETPLACE, NAME, Plugin
 from lingxi_hooks.hosts.registration import Registration, hooks
 from lingxi_hooks.hosts.settings import Table
 
@@ -29,7 +33,8 @@ class CodexRegistration(Registration):
         "start `codex` here, trust the folder, "
         'and approve the hooks when it says "Hooks need review"'
     )
-    notice = f"Codex skips hooks until you approve them, once: {trust_step}."
+    needs_trust_after_a_change = True
+    notice = f"Codex skips new or changed hooks until you approve them: {trust_step}."
     shared_paths = (".codex/", ".agents/")
     skill_extras = ("agents/openai.yaml",)
 
@@ -46,6 +51,16 @@ class CodexRegistration(Registration):
             self.locate(".codex/config.toml", Path(home(), "config.toml")),
             lambda settings: settings.set_server("mcp_servers", mcp_server()),
         )
+
+    def find_plugin(self) -> Plugin | None:
+        settings = tomllib.loads(read_text(Path(home(), "config.toml")))
+        if not settings["plugins"][FULL_NAME]["enabled"]:
+            return None
+        update = f"codex plugin add {FULL_NAME}"
+        if settings["marketplaces"][MARKETPLACE]["source_type"] == "git":
+            update = f"codex plugin marketplace upgrade {MARKETPLACE}"
+        copies = Path(home(), "plugins/cache", MARKETPLACE, NAME).iterdir()
+        return Plugin.at(max(copies, key=os.path.getmtime), update)
 
 
 REGISTRATION = CodexRegistration
