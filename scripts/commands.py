@@ -1,6 +1,7 @@
 """Print docs/commands.md, from the commands' own help. A test fails when the two differ."""
 
 import inspect
+import re
 
 from typer.main import get_command
 
@@ -13,15 +14,26 @@ def reference() -> str:
         if command.hidden:
             continue
         context = command.context_class(command, info_name=name)
-        usage = " ".join(["lingxi", name, *command.collect_usage_pieces(context)[1:]])
+        arguments = [_plain(piece).upper() for piece in command.collect_usage_pieces(context)[1:]]
+        usage = " ".join(["lingxi", name, *arguments])
         lines += ["", f"## {name}", "", f"`{usage}`", "", inspect.cleandoc(command.help)]
         records = [parameter.get_help_record(context) for parameter in command.params]
         options = [record for record in records if record]
         if options:
             lines.append("")
         for flags, text in options:
-            lines.append(f"- `{flags}` {text}".replace("  ", " ").rstrip())
+            if flags.startswith("-"):
+                shown = re.sub(r"<[^|]*>", "VALUE", flags)
+            else:
+                shown = re.sub(r" <[^|]*>", "", flags)
+                shown = re.sub(r"^\w+", lambda name: name[0].upper(), shown)
+            lines.append(f"- `{shown}` {text}".replace("  ", " ").rstrip())
     return "\n".join(lines) + "\n"
+
+
+def _plain(argument: str) -> str:
+    """Typer puts braces around one that is required."""
+    return argument.replace("{", "").replace("}", "")
 
 
 if __name__ == "__main__":

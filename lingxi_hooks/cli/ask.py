@@ -19,7 +19,7 @@ app = typer.Typer()
 
 @app.command()
 def ask(
-    question: str,
+    question: Annotated[str, typer.Argument(help="What the user is to decide.")],
     option: Annotated[
         list[str] | None, typer.Option(help="A possible answer; repeat for each.")
     ] = None,
@@ -58,7 +58,10 @@ def ask(
 )
 def answer(
     words: Annotated[
-        list[str] | None, typer.Argument(metavar="[ID] [ANSWER]", help="A number or words.")
+        list[str] | None,
+        typer.Argument(
+            metavar="WORDS", help="The id, if several are open; then a number or words."
+        ),
     ] = None,
     lasting: Annotated[
         bool | None, typer.Option("--lasting/--once", help="Make it a note, or do not.")

@@ -20,7 +20,7 @@ def backup(
     others: Annotated[
         list[Path] | None,
         typer.Argument(
-            metavar="[REPOSITORY]...",
+            metavar="REPOSITORY",
             exists=True,
             file_okay=False,
             help="Other repositories to save with this one.",

@@ -166,7 +166,7 @@ def _outdated(place: Place, host: Host) -> Iterator[str]:
             command += f" in {registration.place.root}"
         try:
             files = registration.outdated_files()
-        except LingxiError as error:
+        except (LingxiError, OSError) as error:
             yield f"{command} would fail. {error}"
             continue
         if files:

@@ -53,7 +53,7 @@ def shown(entry: Found, scope: str | None = None) -> str:
 def import_rules(
     paths: Annotated[
         list[Path],
-        typer.Argument(metavar="PATH...", help="Rule files, folders, or . for all known here."),
+        typer.Argument(metavar="PATH", help="Rule files, folders, or . for all known here."),
     ],
     scope: Annotated[
         Scope | None, typer.Option(help="Where they go; project unless the source is private.")

@@ -114,7 +114,7 @@ def _by_matrix(store: Store) -> None:
     asyncio.run(matrix.exchange(settings, questions))
     told = f"{count(len(asked), 'note')} waiting in the Matrix room."
     if asked:
-        told += " Replies are taken in by the next pass of the worker, or by running this again."
+        told += " Replies are taken in by the worker's next sweep, or by running this again."
     say(told)
 
 

@@ -100,7 +100,8 @@ def _explain(
 
 @app.command()
 def why(
-    last: Annotated[int, typer.Option(min=1, help="How many turns.")] = 5, as_json: AsJson = False
+    last: Annotated[int, typer.Option(min=1, help="How many prompts, starts and tool calls.")] = 5,
+    as_json: AsJson = False,
 ) -> None:
     """Show what the last turns were given, and the reason."""
     store = Store(open_place())

@@ -140,7 +140,7 @@ def plan_task(
 @app.command("vet")
 def vet_task(
     name: Annotated[
-        str, typer.Argument(metavar="[TASK]", help="A number or a file; the latest unless given.")
+        str, typer.Argument(metavar="TASK", help="A number or a file; the latest unless given.")
     ] = "",
     judgment: Annotated[
         str, typer.Option(metavar="JSON|-", help="The agent's rulings on notes, and findings.")
