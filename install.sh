@@ -40,8 +40,9 @@ echo
 
 if [ -n "$is_upgrade" ]; then
     echo "In each repository, \`lingxi doctor\` says if a registration or a plugin is out of date."
+elif [ $# -eq 0 ]; then
+    echo "Now run \`lingxi install\` in a repository of yours."
 fi
-[ $# -gt 0 ] || echo "Now run \`lingxi install\` in a repository of yours."
 case ":$PATH:" in
     *":$HOME/.local/bin:"*) ;;
     *) echo "To have \`lingxi\` on your path, add to your shell's profile: export PATH=\"\$HOME/.local/bin:\$PATH\"" ;;

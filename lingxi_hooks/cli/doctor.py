@@ -107,7 +107,7 @@ def _registrations(place: Place, activity: Activity) -> Iterator[Diagnosis]:
         name, fired = host.name, activity.fired.get(host.name)
         trust = f"To trust them, {host.registration(place).trust_step}."
         if fired and (changed := _changed_hooks(place, host, since=fired)):
-            text = f"{name}: the hooks in {changed} have not fired here since it changed."
+            text = f"{name}: {changed} has changed, and its hooks have not fired here since."
             yield Diagnosis("note", f"{text} {trust}")
         elif fired:
             text = f"{name}: the hooks last fired at {when(fired)}."

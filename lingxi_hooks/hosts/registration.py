@@ -119,7 +119,8 @@ class Registration(ABC):
 
     def is_installed(self) -> bool:
         with suppress(OSError, LingxiError):
-            return "lingxi-hook" in read_text(self.hooks_file)
+            # The same file may name the plugin's marketplace, `lingxi-hooks`.
+            return bool(re.search(r"lingxi-hook\b", read_text(self.hooks_file)))
         return False
 
     def outdated_files(self) -> list[Path]:

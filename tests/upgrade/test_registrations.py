@@ -126,7 +126,7 @@ def test_codex_skips_renewed_hooks_until_they_are_approved_again(world, clients,
     assert REVIEW in world.cli("install").out
     assert not is_delivered()
     (text,) = notes(world, REVIEW)
-    assert "since it changed" in text
+    assert "hooks.json has changed" in text
 
     approve()
     assert is_delivered()
@@ -155,7 +155,7 @@ def test_an_older_plugin_is_named_with_the_command_that_renews_it(world, clients
         world.git("pull", "-q", cwd=clone)
 
     (text,) = notes(world, f"{host}: the plugin is version 0.1.0")
-    assert notes(world, f"{host}: not registered") == []
+    assert notes(world, f"{host}: not registered") + notes(world, "out of date") == []
     world.hook("SessionStart", host, arguments=["plugin"])
     command = re.search(r"`(.*?)`", text)[1]
     subprocess.run(["sh", "-c", command], cwd=world.repo, env=world.env, check=True, input=b"")
