@@ -46,5 +46,5 @@ def test_a_habit_counts_as_learned_only_from_the_third_conversation(tmp_path, ca
             request.with_suffix(".answer").write_text(json.dumps(answer))
 
     delivery, learning = (x for x in capsys.readouterr().out.splitlines() if "| total" in x)
-    assert delivery.startswith("| total | 3 | 2 (67%) | 2 (67%) | 1 (33%) |")
+    assert delivery.startswith("| total | 3 | 3 (100%) | 2 (67%) | 2 (67%) | 1 (33%) |")
     assert learning.startswith("| total | 0 of 0 | 1 of 1 | 1 | 0 (0%) | 1 (100%) |")

@@ -12,6 +12,7 @@ from lingxi_hooks.memory.note import Note
 from lingxi_hooks.memory.states import State
 
 Result = tuple[Life, Judgment]
+_SHARES = ("habit repeats", "learned", "given", "in time")
 
 
 def show(results: list[Result], *, in_detail: bool) -> None:
@@ -20,7 +21,7 @@ def show(results: list[Result], *, in_detail: bool) -> None:
             _in_detail(*result)
     tallies = {life.history.name: _tally(life, judgment) for life, judgment in results}
     tallies["total"] = sum(tallies.values(), Counter())
-    header = ["History", "Repeated corrections", "Learned", "Given", "In time"]
+    header = ["History", "Repeated corrections", "Of habits", "Learned", "Given", "In time"]
     header += ["Bytes per conversation", "Interruptions per 100 turns", "Faults"]
     table(header, [[name, *_of_delivery(tally)] for name, tally in tallies.items()])
     header = ["History", "Stated lessons with a note", "Habits with a note", "Active notes"]
@@ -31,7 +32,7 @@ def show(results: list[Result], *, in_detail: bool) -> None:
 def _of_delivery(tally: Counter[str]) -> list[object]:
     return [
         tally["repeats"],
-        *(share(tally[name], tally["repeats"]) for name in ("learned", "given", "in time")),
+        *(share(tally[name], tally["repeats"]) for name in _SHARES),
         f"{tally['bytes'] // tally['conversations']:,}",
         f"{100 * tally['interruptions'] / max(tally['turns'], 1):.1f}",
         tally["faults"],
@@ -62,6 +63,7 @@ def _tally(life: Life, judgment: Judgment) -> Counter[str]:
     for lesson in life.history.lessons:
         form, stating = "habit" if lesson.is_habit else "stated", judgment.stating.get(lesson.id)
         tally[form] += 1
+        tally[f"{form} repeats"] += len(lesson.repeats)
         if ever_active.intersection(stating or ()):
             tally[f"{form} with a note"] += 1
         tally += _corrections(life, lesson, stating or set())

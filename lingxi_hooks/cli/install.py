@@ -122,12 +122,12 @@ def _mention_other_hosts(place: Place, user: bool) -> None:
 def _offer_second_look(place: Place, settings: config.Config, answer: bool | None) -> None:
     if answer is None and "second_look" not in settings.model_fields_set:
         say(
-            "Optional: a small model can take a second look at each prompt, "
-            "without making you wait, and finds",
-            "most of the notes that the local search misses. "
-            "That sends the redacted prompt to your backend: one call",
-            f"of about {_second_look_cost()} per prompt, "
-            f"{settings.second_look_per_day} a day at most.",
+            "Optional: a model can take a second look at each prompt, for rules that apply to it.",
+            "It adds little, since the agent is told of every rule at the start: in a test with",
+            "50 rules and a large model, it saved one correction in 40 requests.",
+            "It sends each redacted prompt to your backend, "
+            f"at most {settings.second_look_per_day} a day,",
+            f"for about {_second_look_cost()} each.",
         )
         if not sys.stdin.isatty() or agents.called_by_agent():
             say("It is off. `lingxi install --second-look` switches it on.")

@@ -54,10 +54,12 @@ def test_it_is_off_without_a_yes_and_no_repository_can_switch_it_on(world, model
     assert look(world, HIDDEN)
 
 
-def test_install_names_the_cost_and_leaves_it_off(world):
+def test_install_names_the_gain_and_the_cost_and_leaves_it_off(world):
     (world.home / ".lingxi/config.toml").unlink()
     said = world.cli("install").out
-    assert ("tokens" in said, "It is off" in said) == (True, True)
+    assert "It adds little" in said
+    assert "tokens" in said
+    assert "It is off" in said
 
 
 def test_it_has_its_own_daily_cap(world, model):

@@ -68,6 +68,11 @@ def test_explain_shows_each_signal(world, notes):
     assert all(word in text for word in ("MEM-MONEY", "chosen", "discount", "coverage", "phrases"))
 
 
+def test_explain_keeps_the_names_of_retired_signals_in_its_json(world, notes):
+    signals = world.cli("recall", RELATED, "--explain", "--json").json[0]["signals"]
+    assert [signals[name] for name in ("pasted_path", "question", "chore", "note_share")] == [0] * 4
+
+
 def test_task_and_vet_each_favour_their_kinds(world):
     world.note(
         "MEM-LIMIT", "Keep exports under one megabyte.", ["export the report"], kind="constraint"
