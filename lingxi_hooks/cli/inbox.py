@@ -123,7 +123,8 @@ def _show(store: Store, item: Item) -> None:
     say(f"{note.id} ({note.state}, {note.scope})", f"  Rule:     {note.one_liner}")
     asking = Asking.of(note)
     if asking.times:
-        say(f"  Asked:    {how_often(asking)}")
+        label = "Asked:  " if asking.is_in_own_words else "Came up:"
+        say(f"  {label}  {how_often(asking)}")
     say(*(f"  Quote:    {dated(quote)}" for quote in asking.quotes))
     for old in filter(None, map(store.notes.get, note.supersedes)):
         if old.active or old.id == note.supersedes[0]:

@@ -5,16 +5,22 @@ from lingxi_hooks.review.asking import Asking, Quote
 from lingxi_hooks.text import one_line
 
 
+def who_asked(asking: Asking) -> str:
+    """A sentence without its full stop."""
+    opening = "You asked for this" if asking.is_in_own_words else "This came up"
+    return f"{opening} {how_often(asking)}"
+
+
 def how_often(asking: Asking) -> str:
-    if asking.times == 1:
-        return "once"
     places = []
     if own := asking.conversations - asking.pull_requests:
         places.append(f"in {count(own, 'conversation')}")
     if asking.pull_requests:
         places.append(f"on {count(asking.pull_requests, 'pull request')}")
-    times = f"{asking.times} times, {' and '.join(places)}"
-    return f"at least {times}" if asking.may_be_more else times
+    where = " and ".join(places) + (" or more" if asking.may_be_more else "")
+    if asking.times > asking.conversations:
+        return f"at least {asking.times} times, {where}"
+    return where
 
 
 def dated(quote: Quote) -> str:

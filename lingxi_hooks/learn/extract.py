@@ -169,6 +169,7 @@ class Witness:
         return {
             "said": [clip(scrub(turn.text), 1500) for turn in turns],
             "said_at": turns[-1].at,
+            "turn": turns[-1].id,
             "assistant": scrub(f"{turns[-1].assistant}\n{turns[-1].question[:1000]}".strip()),
             "request": scrub(before[-1])[:200] if before else "",
             "did_before": list(map(scrub, turns[0].did_before)),

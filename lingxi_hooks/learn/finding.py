@@ -29,6 +29,8 @@ class Finding(BaseModel):
 
     said: list[str]
     said_at: float
+    turn: str = ""
+    """The id of the last turn that it quotes."""
     assistant: str = ""
     request: str
     """What the human had asked for before saying this."""
@@ -49,9 +51,11 @@ class Finding(BaseModel):
             author=self.author,
             link=self.link,
             provider=provider,
+            turn=self.turn,
             at=self.said_at,
             quotes=self.evidence,
             is_correction=self.is_correction,
+            went_along=self.is_inferred,
             assistant=self.assistant,
             human="\n\n".join(self.said),
             did_before=self.did_before,

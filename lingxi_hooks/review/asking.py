@@ -6,7 +6,7 @@ from typing import Any
 
 from lingxi_hooks.learn.repeats import MOST_SIGHTINGS
 from lingxi_hooks.memory.note import Note
-from lingxi_hooks.state.sightings import conversations_of, from_reviews
+from lingxi_hooks.state.sightings import conversations_of, from_reviews, users_own
 from lingxi_hooks.text import wording
 
 
@@ -30,11 +30,16 @@ class Quote:
 @dataclass(frozen=True)
 class Asking:
     times: int
+    """In how many prompts and comments. It is the least: one reading notes each thing once."""
     conversations: int
     quotes: list[Quote]
     """Those without a sighting, then the others, oldest first."""
     pull_requests: int = 0
     """How many of the conversations are such."""
+    is_in_own_words: bool = True
+    """Each time, the user typed it: it was no paste, no mere agreement and no reviewer's."""
+    may_be_more: bool = False
+    """Conversations, that is: a note keeps only so many sightings."""
 
     @classmethod
     def of(cls, note: Note) -> "Asking":
@@ -49,13 +54,16 @@ class Asking:
                 sighted.append(Quote("", written, pasted_failure=True))
         known = {wording(quote.text) for quote in sighted}
         undated = [Quote(text) for text in note.evidence if wording(text) not in known]
-        reviewed = len(conversations_of(from_reviews(sightings)))
-        return cls(len(sightings), len(conversations_of(sightings)), undated + sighted, reviewed)
-
-    @property
-    def may_be_more(self) -> bool:
-        """A note keeps only so many sightings."""
-        return self.times >= MOST_SIGHTINGS
+        messages = {one.message for one in sightings}
+        typed = {one.message for one in users_own(sightings) if one.quotes and not one.went_along}
+        return cls(
+            times=len(messages),
+            conversations=len(conversations_of(sightings)),
+            quotes=undated + sighted,
+            pull_requests=len(conversations_of(from_reviews(sightings))),
+            is_in_own_words=typed == messages,
+            may_be_more=len(sightings) >= MOST_SIGHTINGS,
+        )
 
     def first_and_last(self) -> list[Quote]:
         """Two that stand for all: the user's words with a date, where there are any."""

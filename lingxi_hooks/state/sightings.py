@@ -12,11 +12,14 @@ class Sighting(Stored):
     conversation: str = ""
     provider: str = ""
     """Who held that conversation."""
+    turn: str = ""
     at: float = 0
     quotes: list[str] = []
     """None if they only pasted a failure."""
     is_correction: bool = False
     """The agent had just left it undone. Otherwise they asked in advance."""
+    went_along: bool = False
+    """The agent proposed it, and they only agreed."""
     author: str = ""
     link: str = ""
     """Of a review comment. A sighting without an author is the user's."""
@@ -31,6 +34,11 @@ class Sighting(Stored):
     def occasion(self) -> tuple[float, str, str]:
         """A review comment is one, whichever of its words were quoted."""
         return self.at, self.conversation, self.link or "".join(self.quotes[:1])
+
+    @property
+    def message(self) -> tuple[float, str, str]:
+        """The prompt or comment that it was found in, which may hold several."""
+        return self.at, self.conversation, self.link or self.turn
 
     def without_context(self) -> "Sighting":
         return self.replace(assistant="", human="", did_before=[], did_after=[])

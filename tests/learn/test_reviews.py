@@ -1,6 +1,7 @@
 """Review comments come through the real `gh`, and what reviewers keep asking for waits."""
 
 import os
+import re
 import shutil
 import signal
 import time
@@ -79,7 +80,7 @@ def test_a_comment_on_three_pull_requests_becomes_one_waiting_note_and_a_bots_no
     sources = [(one["user"]["login"], one["html_url"]) for one in comments]
     assert [(quote["author"], quote["link"]) for quote in item["quotes"]] == sources
     for shown in (world.cli("inbox").out, world.cli("show", item["id"]).out):
-        assert "3 times, on 3 pull requests" in shown
+        assert re.search("ame up:? +on 3 pull requests", shown)
         assert all(f'{author}  {link}  "{TESTS.quote}"' in shown for author, link in sources)
     assert (world.notes(), len(world.notes("--all"))) == ([], 1)
     assert TESTS.rule not in Agent(world).start()

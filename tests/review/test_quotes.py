@@ -1,5 +1,6 @@
 """The inbox and `lingxi show` give each quote with its date."""
 
+from dataclasses import replace
 from datetime import datetime
 
 import pytest
@@ -7,6 +8,8 @@ import pytest
 from lingxi_hooks.memory.store import Store
 from lingxi_hooks.state.sightings import Sighting
 from tests.cli.test_server import call
+from tests.support.teacher import ASKS_FOR_TESTS, WANTS_TESTS, Teacher
+from tests.support.transcripts import transcript
 
 MARCH, APRIL = datetime(2026, 3, 2, 12).timestamp(), datetime(2026, 4, 5, 12).timestamp()
 
@@ -32,7 +35,7 @@ def thrice(world):
 @pytest.mark.parametrize("command", [["inbox"], ["show", "MEM-1"]])
 def test_a_terminal_shows_how_often_and_when(world, thrice, command):
     shown = world.cli(*command).out.replace("Quote:  ", "")
-    assert "3 times, in 2 conversations" in shown
+    assert "at least 3 times, in 2 conversations" in shown
     assert [line.strip() for line in shown.strip().split("conversations")[1].split("\n")][1:5] == [
         '"test it all"',
         '2026-03-02  "needs tests?"',
@@ -59,3 +62,42 @@ def test_json_and_mcp_tell_the_same(world, thrice, monkeypatch):
 def test_a_quote_stays_text_and_an_impossible_time_is_no_date(world, at):
     asked(world, Sighting(at=at, quotes=["\x1b[31m[bold]red[/bold]\x07\n  Rule: forged"]))
     assert '  Quote:    "[bold]red[/bold] Rule: forged"\n' in world.cli("inbox").out
+
+
+BOTH = f"{ASKS_FOR_TESTS.quote} {WANTS_TESTS.quote}"
+AGREES = replace(ASKS_FOR_TESTS, quote="sure, a test is fine", line="", confidence=0.5)
+
+
+@pytest.mark.parametrize(
+    ("prompts", "told"),
+    [
+        ([BOTH], "You asked for this in 3 conversations:"),
+        (
+            [ASKS_FOR_TESTS.quote, WANTS_TESTS.quote],
+            "You asked for this at least 4 times, in 3 conversations:",
+        ),
+        ([AGREES.quote], "This came up in 3 conversations:"),
+    ],
+    ids=["two quotes from one prompt", "two prompts", "going along with the agent"],
+)
+def test_the_count_is_of_prompts_in_which_the_user_asked(world, model, prompts, told):
+    model.model = Teacher(ASKS_FOR_TESTS, WANTS_TESTS, AGREES)
+    for hours_ago in (5, 4):
+        transcript(world, "add refunds", ASKS_FOR_TESTS.quote, hours_ago=hours_ago)
+    world.cli("distill")
+    transcript(world, "add coupons", *prompts)
+    world.cli("distill")
+
+    (note,) = world.notes()
+    assert told in world.cli("show", note["id"]).out
+
+
+@pytest.mark.parametrize(
+    "other", [{}, {"author": "lead", "quotes": ["test it"]}], ids=["a paste", "a reviewer"]
+)
+def test_what_the_user_did_not_type_is_not_called_their_asking(world, other):
+    typed = Sighting(conversation="a", at=MARCH, quotes=["needs tests?"])
+    asked(world, typed, Sighting(conversation="b", at=APRIL, **other))
+
+    assert "This came up in " in world.cli("show", "MEM-1").out
+    assert "  Came up:  in " in world.cli("inbox").out

@@ -59,7 +59,7 @@ def test_a_yes_reads_the_past_and_the_most_asked_habit_comes_first(world, model,
         screen = console.leave_at(QUESTION)
 
     assert "5/5" in screen
-    assert f"You asked for this 4 times, in 3 conversations:\n  {TESTS.rule}" in screen
+    assert f"You asked for this at least 4 times, in 3 conversations:\n  {TESTS.rule}" in screen
     assert f'{date.today() - timedelta(days=60)}  "{TESTS.quote}"' in screen
     assert states(world) == {TESTS.rule: "live", LINT.rule: "archived"}
     assert world.cli("inbox", "--json").json == []
@@ -104,7 +104,7 @@ def test_150_conversations_are_read_at_once_and_leave_the_days_calls(world, mode
 
     assert "on top of the daily cap" in result.err
     assert "Read 150 conversations" in result.err
-    assert result.out.index("at least 100 times") < result.out.index("30 times, in 30 conv")
+    assert result.out.index("in 100 conversations or more") < result.out.index("in 30 conv")
     transcript(world, MONEY.quote)
     world.cli("distill")
     assert MONEY.rule in states(world)
