@@ -4,6 +4,7 @@ import pytest
 
 from tests.support.agent import Agent, denial_of
 from tests.support.looks import remember
+from tests.support.world import context_of
 
 RUN = "Run the tests after changing the source."
 ADD = "Every change to the source ships with a test."
@@ -155,3 +156,24 @@ def test_a_required_edit_may_be_typed_as_one_glob(world):
     assert not agent.stops()
     agent.writes("src/b.go")
     assert ADD in agent.stops()
+
+
+@pytest.mark.parametrize(
+    ("client", "blocks"),
+    [
+        ("claude-code_2-1-163_harness", False),
+        ("claude-code_3-0-0_harness", False),
+        ("claude-code_2-1-162_harness", True),
+        ("claude-code_2-1-358_agent", True),
+        ("claude-code_next_harness", True),
+        ("", True),
+    ],
+)
+def test_claude_gets_what_is_owed_as_a_block_only_if_it_may_know_no_other_way(
+    world, tester, client, blocks
+):
+    tester.writes("a.py")
+
+    output = world.hook("Stop", env={"AI_AGENT": client})
+
+    assert (ADD in output.get("reason", ""), ADD in context_of(output)) == (blocks, not blocks)

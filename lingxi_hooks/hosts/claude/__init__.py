@@ -7,6 +7,11 @@ import os
 from lingxi_hooks.hosts.protocol import Event, Host
 from lingxi_hooks.place import Place
 
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+_GOES_ON_AFTER_CONTEXT_SINCE = (2, 1, 163)
 _CLOUDS = (
     "BEDROCK",
     "VERTEX",
@@ -28,6 +33,14 @@ def folder_name(directory: str) -> str:
     return "".join(c if c.isascii() and c.isalnum() else "-" for c in directory[:200])
 
 
+def _version() -> tuple[int, ...]:
+    """That of the client that runs this hook. Empty if it does not say."""
+    match os.environ.get("AI_AGENT", "").split("_"):
+        case ["claude-code", version, "harness"]:
+            return tuple(int(part) for part in version.split("-") if part.isdecimal())
+    return ()
+
+
 class ClaudeEvent(Event):
     @property
     def attended(self) -> bool:
@@ -38,6 +51,12 @@ class ClaudeEvent(Event):
         if self.tool == "AskUserQuestion" and isinstance(response, dict):
             return [str(answer) for answer in response.get("answers", {}).values()]
         return []
+
+    def continuation(self, reason: str) -> dict[str, Any]:
+        """A block is shown as a hook's problem, so it is only for clients that know no better."""
+        if _version() >= _GOES_ON_AFTER_CONTEXT_SINCE:
+            return self.reply(reason)
+        return super().continuation(reason)
 
 
 class Claude(Host):
