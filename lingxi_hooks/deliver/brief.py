@@ -28,6 +28,10 @@ def line(rule: Rule, *, short: bool = False) -> str:
     return f"- {instead}{owed}{text}"
 
 
+def withdrawal(rule: Rule) -> str:
+    return f'- Withdrawn from this memory: "{rule.gist or rule.stand_in}" ({rule.id})'
+
+
 def size(lines: list[str]) -> int:
     return sum(len(text.encode()) + 1 for text in lines)
 

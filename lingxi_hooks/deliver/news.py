@@ -35,7 +35,10 @@ def _of_notes(index: Index, activity: Activity) -> list[str]:
         parts.append(f"reworded a rule to {_quoted(reworded[0])} ({advice})")
     if len(changed := learned + reworded) > 1:
         parts.append(f"{len(changed) - 1} more in `lingxi log`")
-    if waiting := max(activity.waiting, index.summary.to_review):
+    waiting = max(activity.waiting, index.summary.to_review)
+    if waiting == 1 and [rule.id for rule in changed] == activity.announced:
+        parts.append("review it with `lingxi inbox`")
+    elif waiting:
         parts.append(f"{waiting} to review with `lingxi inbox`")
     return parts
 

@@ -6,6 +6,7 @@ import time
 
 from lingxi_hooks.deliver import brief, waking
 from lingxi_hooks.hosts import prompts
+from lingxi_hooks.memory import cache
 from lingxi_hooks.redact import redact
 from lingxi_hooks.search import rank, turn
 from lingxi_hooks.state.activity import Activity
@@ -60,7 +61,8 @@ def _brief(moment: Moment, record: ConversationRecord, index: Index) -> str:
     offers = (offers + _for_every_turn(moment, record))[: index.settings.max_notes]
     shown = (_kept(request)[:120] or "(a paste)") if request else ""
     lines = moment.deliver(record, offers, index.settings.brief_bytes, shown)
-    return brief.framed(lines + _of_tasks(moment, record) + _learned(moment, record))
+    lines += _of_tasks(moment, record) + _learned(moment, record)
+    return brief.framed(lines + _forgotten(moment, record))
 
 
 def _likely(moment: Moment, record: ConversationRecord, request: str) -> list[Offer]:
@@ -87,6 +89,17 @@ def _learned(moment: Moment, record: ConversationRecord) -> list[str]:
     from lingxi_hooks.deliver import summary
 
     return summary.since_the_start(moment, record)
+
+
+def _forgotten(moment: Moment, record: ConversationRecord) -> list[str]:
+    """The agent would go on following a rule that it was told, and that the user has undone."""
+    agent = moment.event.agent
+    told = [*record.given.get(agent, ()), *record.named]
+    rules = cache.forgotten(moment.index, told) if told else []
+    lines = brief.first(list(map(brief.withdrawal, rules)), brief.BRIEF_BYTES)
+    for rule in rules[: len(lines)]:
+        record.take_back(agent, rule.id)
+    return lines
 
 
 def _offer_init(moment: Moment) -> dict[str, Any]:

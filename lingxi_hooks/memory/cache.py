@@ -8,16 +8,23 @@ from __future__ import annotations
 import os
 import sys
 
-from lingxi_hooks import __version__
+from lingxi_hooks import __version__, quickjson
 from lingxi_hooks.files import remove
 from lingxi_hooks.memory.scan import NOTE_BYTES, Stamps, fingerprint, scan, stamp_of
 from lingxi_hooks.place import FOLDERS, Place, digest
-from lingxi_hooks.search.index import Index
+from lingxi_hooks.search.index import Index, Rule
 
 FORMAT = 6
 """Raise it whenever the tables, or the terms made from a text, change."""
 _ON_THE_SPOT, _BYTES_PER_NOTE = 200, 5000
 _ON_THE_SPOT_IF_READ_ONLY = 1000
+
+
+def forgotten(index: Index, ids: list[str]) -> list[Rule]:
+    """Those of these notes that are archived now."""
+    query = "SELECT row, rules.id, card FROM rules CROSS JOIN notes USING (row)"
+    query += " WHERE rules.id IN (SELECT value FROM json_each(?)) AND state = 'archived'"
+    return [Rule(*row) for row in index.db.execute(query, (quickjson.dumps(ids),))]
 
 
 def index_path(place: Place) -> str:

@@ -230,6 +230,11 @@ class ConversationRecord(HookFile):
             oldest_subagent = next(name for name in self.given if name)
             self.drop_context(oldest_subagent)
 
+    def take_back(self, agent: str, note_id: str) -> None:
+        self.given.get(agent, {}).pop(note_id, None)
+        if not agent:
+            self.named.pop(note_id, None)
+
     def name(self, note_id: str, rule: str) -> None:
         self.named[note_id] = digest(rule)
         self.given.get("", {}).pop(note_id, None)  # that was another wording

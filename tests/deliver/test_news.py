@@ -51,7 +51,7 @@ def test_the_next_hook_says_once_what_was_learned_and_its_undoing_works(world, m
 
     assert message == (
         f'lingxi: learned "{MONEY.rule}" (undo: `lingxi forget {note["id"]}`); '
-        "1 to review with `lingxi inbox`"
+        "review it with `lingxi inbox`"
     )
     work(world.place, host)
     assert [line(world, later, host) for later in SPEAKING] == ["", "", ""]
@@ -71,7 +71,7 @@ def test_undoing_a_reversal_brings_the_old_rule_back(world, model):
 
 def test_several_rules_share_the_line(world, model):
     learn(world, MONEY, UTC)
-    assert "; 1 more in `lingxi log`; " in line(world)
+    assert line(world).endswith("; 1 more in `lingxi log`; 2 to review with `lingxi inbox`")
 
 
 def test_a_reworded_note_is_not_offered_to_be_forgotten(world):

@@ -130,6 +130,24 @@ def test_a_reversal_of_a_rule_in_the_summary_says_what_it_replaces(world):
     assert "In place of MEM-OLD: Indent with four spaces." in agent.hears()
 
 
+@pytest.mark.parametrize("reminded", [False, True])
+def test_an_agent_that_knows_a_rule_is_told_once_that_it_was_forgotten(world, reminded):
+    world.note("MEM-TABS", "Indent with tabs, everywhere.", gist="Use tabs", paths=["src/**"])
+    agent = Agent(world)
+    agent.start()
+    if reminded:
+        assert "tabs" in agent.reads("src/app.py")
+
+    world.cli("forget", "MEM-TABS")
+
+    assert agent.hears().splitlines()[1:] == ['- Withdrawn from this memory: "Use tabs" (MEM-TABS)']
+    assert not agent.hears()
+    later = Agent(world, "s2")
+    assert not later.start() + later.hears()
+    world.cli("restore", "MEM-TABS")
+    assert "Indent with tabs, everywhere." in agent.hears()
+
+
 def test_a_gist_does_not_outlive_the_wording_that_it_was_written_for(world):
     name = remember(world, "Indent with tabs.", "--gist", "Tabs", "--scope", "local")
     path = world.repo / world.cli("show", name, "--json").json["path"]
