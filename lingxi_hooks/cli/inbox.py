@@ -14,6 +14,7 @@ from lingxi_hooks.deliver.repository import matches_today
 from lingxi_hooks.errors import LingxiError
 from lingxi_hooks.learn import agents
 from lingxi_hooks.memory import exposure
+from lingxi_hooks.memory.states import State
 from lingxi_hooks.memory.store import Store
 from lingxi_hooks.review import confirmations, habits, matrix
 from lingxi_hooks.review.asking import Asking
@@ -131,14 +132,21 @@ def _show(store: Store, item: Item) -> None:
             say(f"  Replaces: {old.one_liner}")
     if note.gist:
         say(f"  Gist:     {note.gist}")
+    if note.paths:
+        say(f"  Paths:    {' '.join(note.paths)}")
     for kind, patterns in note.triggers.items():
         say(*(f"  Trigger:  {kind}: {pattern}" for pattern in patterns))
     if note.check:
-        check = ", ".join(f"{key}: {value}" for key, value in note.check.items())
+        check = ", ".join(f"{key}: {_plain(value)}" for key, value in note.check.items())
         if (today := matches_today(store.place, note)) is not None:
             check += f" (matches {count(today, 'line')} today)"
         say(f"  Check:    {check}")
+    say(f"  In use:   {'yes' if note.state is State.LIVE else 'no'}")
     say(f"  Why here: {item.reason}", "")
+
+
+def _plain(value: str | list[str]) -> str:
+    return " ".join(value) if isinstance(value, list) else value
 
 
 def _ask(store: Store, item: Item) -> None:

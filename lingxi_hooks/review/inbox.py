@@ -119,7 +119,9 @@ class _Reviewer:
                 self.keep(note)
         note = self.store.get(note.id)
         note = lifecycle.confirm(self.writer, note, scope, own_act=self.own_act, quote=quote)
-        done = f"Published {note.id}. Commit {self.store.place.relative(note.path)} to share it."
+        quoted = ", with your words in it" if self.writer.on_disk(note).evidence else ""
+        path = self.store.place.relative(note.path)
+        done = f"Published {note.id}{quoted}. Commit {path} to share it."
         return " ".join([done, *exposure.warnings(note)])
 
     def keep(self, note: Note) -> str:

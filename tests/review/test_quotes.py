@@ -8,7 +8,7 @@ import pytest
 from lingxi_hooks.memory.store import Store
 from lingxi_hooks.state.sightings import Sighting
 from tests.cli.test_server import call
-from tests.support.teacher import ASKS_FOR_TESTS, WANTS_TESTS, Teacher
+from tests.support.teacher import ASKS_FOR_TESTS, MONEY, WANTS_TESTS, Teacher
 from tests.support.transcripts import transcript
 
 MARCH, APRIL = datetime(2026, 3, 2, 12).timestamp(), datetime(2026, 4, 5, 12).timestamp()
@@ -101,3 +101,18 @@ def test_what_the_user_did_not_type_is_not_called_their_asking(world, other):
 
     assert "This came up in " in world.cli("show", "MEM-1").out
     assert "  Came up:  in " in world.cli("inbox").out
+
+
+@pytest.mark.parametrize(
+    ("flag", "is_quoted"), [("--quote", True), ("--no-quote", False)], ids=["with", "without"]
+)
+def test_publishing_says_whether_the_users_words_go_along(world, thrice, flag, is_quoted):
+    said = world.cli("inbox", "--publish", "MEM-1", flag).out
+
+    is_in_the_file = "test it all" in (world.project / "MEM-1.md").read_text()
+    assert ("with your words in it" in said, is_in_the_file) == (is_quoted, is_quoted)
+
+
+def test_the_inbox_says_that_a_waiting_note_is_not_in_use(world):
+    world.write(MONEY.payload(), env={"CLAUDECODE": "1"})
+    assert "  In use:   no\n" in world.cli("inbox").out
