@@ -21,6 +21,12 @@ from lingxi_hooks.workflow import init, task, vet
 
 app = typer.Typer()
 
+_FROM_FILES = (
+    "from rule files, which stay as they are. One that you keep is also\n"
+    "recalled when it applies, and reaches agents that do not read its file."
+)
+_FROM_CONVERSATIONS = "from what you said in conversations that no model has read."
+
 
 @app.command("init")
 def start_memory(
@@ -59,7 +65,8 @@ def start_memory(
     except (typer.Abort, KeyboardInterrupt):
         say("", "Stopped. Your answers so far are kept, and `lingxi init` asks the rest again.")
     if not confirmed:
-        return say("", "No draft was confirmed. --yes takes all drafts from files unasked.")
+        hint = "" if sys.stdin.isatty() or yes else " --yes takes all drafts from files unasked."
+        return say("", f"No draft was confirmed.{hint}")
     stored = importing.save(store, importing.new_ones(store, confirmed), None, "init")
     return say(
         "",
@@ -78,7 +85,12 @@ def _material(store: Store, *, read: bool) -> dict[str, Any]:
 
 
 def _interview(store: Store, confirmed: list[Found]) -> None:
-    for drafts in (init.from_files(store), init.from_conversations(store)):
+    for source, drafts in (
+        (_FROM_FILES, init.from_files(store)),
+        (_FROM_CONVERSATIONS, init.from_conversations(store)),
+    ):
+        if drafts:
+            say(f"{count(len(drafts), 'draft')} {source}")
         answer = ""
         for number, entry in enumerate(drafts, 1):
             say(f"{number}/{len(drafts)}  {shown(entry)}")
@@ -100,7 +112,7 @@ def _interview(store: Store, confirmed: list[Found]) -> None:
 def _prompt_for_rule(question: str) -> str:
     room = ONE_LINER_BYTES - len(question.encode()) - 1
     while True:
-        rule = one_line(typer.prompt(question, "", show_default=False))
+        rule = one_line(typer.prompt(question, "", show_default=False, prompt_suffix=" "))
         if len(rule.encode()) <= room:
             return rule
         say(f"An answer may take {room:,} bytes. Please shorten it.")

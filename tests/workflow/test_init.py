@@ -69,3 +69,11 @@ def test_an_agent_writes_drafts_only_after_the_user_replied(world):
 )
 def test_the_hosts_own_init_offers_ours(world, host, prompt, arguments, name):
     assert name in world.brief(prompt, host=host, arguments=arguments)
+
+
+def test_each_run_of_drafts_opens_with_its_size_and_source(world):
+    shown = world.cli("init", stdin="s\ns\n\n\n\n\n").out
+
+    assert shown.index("2 drafts from rule files, which stay as they are") < shown.index("1/2 ")
+    assert shown.index("1 draft from what you said") < shown.index("1/1 ")
+    assert "?:" not in shown
