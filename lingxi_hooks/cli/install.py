@@ -83,6 +83,7 @@ def install(
         f"Paid by: {who_pays(settings)}.",
         f"It looks back {settings.lookback_days:g} days; "
         "`lingxi distill --dry-run` shows what would be sent.",
+        "`lingxi init` gives it a head start, from your rule files and older conversations.",
     )
     if second_look is not None or any(each.takes_a_second_look for each in chosen):
         _offer_second_look(place, settings, second_look)

@@ -1,11 +1,13 @@
 """What `install` and `uninstall` share."""
 
+from collections.abc import Collection
 from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
 from lingxi_hooks import hosts
 from lingxi_hooks.cli.output import say
+from lingxi_hooks.edits import Edit
 from lingxi_hooks.hosts.plan import Plan
 from lingxi_hooks.hosts.protocol import Host
 from lingxi_hooks.hosts.registration import Registration
@@ -32,7 +34,8 @@ def is_installed(place: Place, host: Host, user: bool) -> bool:
     return registration.is_installed() or registration.is_among(Receipt.recover(place).hooks_files)
 
 
-def save(plan: Plan, registrations: list[Registration]) -> None:
+def save(plan: Plan, registrations: list[Registration], named: Collection[Edit] = ()) -> None:
+    """The user has just been shown the `named` edits, so their deletions are not told again."""
     plan.check()
     before = Receipt.recover(plan.place)
     own = {str(registration.hooks_file) for registration in registrations}
@@ -41,9 +44,9 @@ def save(plan: Plan, registrations: list[Registration]) -> None:
     if plan.wanted:
         after.save(plan.place)
     for edit, undo in plan.save().items():
-        if not edit.exists:
+        if not edit.exists and edit not in named:
             say(f"Deleted {edit.path}")
-        elif edit.existed:
+        elif edit.exists and edit.existed:
             say(f"Changed {edit.path}. {undo}")
     if not plan.wanted and after.to_json() != before.to_json():
         after.save(plan.place)

@@ -1,5 +1,8 @@
 """The command that takes an installation back."""
 
+import os
+import shlex
+import shutil
 import sys
 from pathlib import Path
 from typing import Annotated
@@ -9,9 +12,11 @@ import typer
 from lingxi_hooks import hosts, worktree
 from lingxi_hooks.cli.output import Yes, confirm, say
 from lingxi_hooks.cli.registering import HostName, User, flags, is_installed, save
-from lingxi_hooks.edits import backup_folder
+from lingxi_hooks.edits import Edit, backup_folder
+from lingxi_hooks.hosts.launcher import launchers
 from lingxi_hooks.hosts.plan import Plan
 from lingxi_hooks.hosts.protocol import Host
+from lingxi_hooks.memory.writer import is_tree_bare
 from lingxi_hooks.place import Place
 from lingxi_hooks.state.opening import open_place
 from lingxi_hooks.state.receipt import Receipt
@@ -36,10 +41,11 @@ def uninstall(host: OnlyHost = None, user: User = False, yes: Yes = False) -> No
     if host:
         plan.spare(_of_other_hosts(place, host, user))
     plan.check()
-    if not _may_change_tracked_files(plan, yes):
+    tracked = _tracked(plan)
+    if tracked and not _may_change(tracked, yes):
         say("Nothing was changed.")
         raise typer.Exit(1)
-    save(plan, registrations)
+    save(plan, registrations, named=tracked.values())
     removed = [each for each in chosen if files[each.name].intersection(plan.edits)]
     for each in chosen:
         say(f"{'Removed from' if each in removed else 'Not registered with'} {each.name}.")
@@ -48,21 +54,45 @@ def uninstall(host: OnlyHost = None, user: User = False, yes: Yes = False) -> No
         commands = " with ".join(f"`lingxi install{flags(name, user)}`" for name in names)
         say(f"{commands} brings it back. The files as they were are in {backup_folder(place)}.")
     if not user and not host:
-        link = Path(place.in_tree(".lingxi"), "state")
-        if link.is_symlink():
-            link.unlink()
-    say("Your notes are kept.")
+        _tidy(place)
+    if host:
+        say("Your notes are kept.")
+    else:
+        _say_what_stays(place)
 
 
-def _may_change_tracked_files(plan: Plan, yes: bool) -> bool:
-    """Names them. Only a person at a terminal is asked, so that scripts keep working."""
+def _tidy(place: Place) -> None:
+    """Without a note or a task in it, `.lingxi/` would be a stray in `git status`."""
+    folder = Path(place.in_tree(".lingxi"))
+    if (folder / "state").is_symlink():
+        (folder / "state").unlink()
+    if is_tree_bare(place) and not worktree.tracked(place, [".lingxi/.gitignore"]):
+        shutil.rmtree(folder)
+
+
+def _say_what_stays(place: Place) -> None:
+    folders = [os.path.join(place.root, ".lingxi"), place.state, place.home]
+    if kept := list(filter(os.path.isdir, folders)):
+        say("Your notes are kept, with the settings and what lingxi heard in conversations:")
+        say(*(f"  {folder}" for folder in kept))
+    runtime = Path(place.home, "venv")
+    if runtime.is_dir():
+        parts = [runtime, *launchers(place.home), Path.home() / ".local/bin/lingxi"]
+        command = shlex.join(["rm", "-rf", *map(str, parts)])
+        say(f"Once no repository uses lingxi, this removes the program: {command}")
+
+
+def _tracked(plan: Plan) -> dict[str, Edit]:
     edits = {plan.place.relative(str(edit.path)): edit for edit in plan.edits}
-    tracked = worktree.tracked(plan.place, [name for name in edits if name])
-    if not tracked:
-        return True
+    names = worktree.tracked(plan.place, [name for name in edits if name])
+    return {name: edits[name] for name in sorted(names)}
+
+
+def _may_change(tracked: dict[str, Edit], yes: bool) -> bool:
+    """Names them. Only a person at a terminal is asked, so that scripts keep working."""
     say("Git tracks these files. If you commit this, your teammates lose lingxi too:")
-    for name in sorted(tracked):
-        say(f"  {'change' if edits[name].exists else 'delete'} {name}")
+    for name, edit in tracked.items():
+        say(f"  {'change' if edit.exists else 'delete'} {name}")
     say("`lingxi pause` stops it for you alone, and changes no file.")
     return not sys.stdin.isatty() or confirm("Uninstall?", yes)
 

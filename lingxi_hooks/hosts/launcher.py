@@ -71,6 +71,10 @@ def hook_script(home: str) -> Path:
     return Path(home, "bin", "lingxi-hook")
 
 
+def launchers(home: str) -> list[Path]:
+    return [_command_script(home), hook_script(home)]
+
+
 def write_launchers(home: str) -> None:
     code = (
         f"import gc, sys; gc.disable(); sys.path += {runtime.libraries()!a}; "

@@ -42,6 +42,16 @@ def prepare_tree(place: Place) -> None:
     os.makedirs(place.folder("project"), exist_ok=True)
 
 
+def is_tree_bare(place: Place) -> bool:
+    """Whether `.lingxi/` holds only what lingxi generates."""
+    folder = Path(place.in_tree(".lingxi"))
+    ignore = folder / ".gitignore"
+    files = {path for path in (folder, *folder.rglob("*")) if path.is_symlink() or path.is_file()}
+    if files - {folder / "memory/INDEX.md"} != {ignore} or ignore.is_symlink():
+        return False
+    return ignore.read_bytes() == IGNORED.encode()
+
+
 class Writer:
     """`Store.writing` gives one, and holds the lock for it.
 

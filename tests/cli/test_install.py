@@ -47,8 +47,42 @@ def test_install_repeats_safely_and_uninstall_undoes_it(world, existing):
 
     assert tree(world.repo) == installed
     assert all(words in said for words in ("Hooks need review", "Commit these", "Paid by"))
+    assert "`lingxi init`" in said
     world.cli("uninstall")
     assert parsed(tree(world.repo)) == parsed(existing)
+    assert len(world.notes()) == 1
+
+
+def test_without_notes_uninstall_leaves_the_work_tree_as_it_was(world):
+    world.cli("install")
+    world.cli("remember", "Use uv", "--scope", "local")
+
+    said = world.cli("uninstall").out
+
+    assert [path.name for path in world.repo.iterdir()] == [".git"]
+    assert f"  {world.state}\n  {world.home}/.lingxi\n" in said
+    assert len(world.notes()) == 1
+
+
+@pytest.mark.parametrize("name", [".gitignore", "config.toml", "memory/project/draft.txt"])
+def test_uninstall_keeps_our_folder_for_anything_of_the_users(world, name):
+    world.cli("install")
+    path = world.file(f".lingxi/{name}", "# mine\n")
+
+    assert f"  {world.repo}/.lingxi\n" in world.cli("uninstall").out
+    assert path.read_text() == "# mine\n"
+
+
+def test_uninstall_gives_a_command_that_removes_the_program_and_no_note(world):
+    world.cli("install")
+    world.cli("remember", "Be brief", "--scope", "personal")
+    (world.home / ".lingxi/venv").mkdir()
+
+    command = world.cli("uninstall").out.partition("removes the program: ")[2]
+    subprocess.run(command, shell=True, check=True, cwd=world.repo, env=world.env)
+
+    assert not (world.home / ".lingxi/venv").exists()
+    assert not list((world.home / ".lingxi/bin").iterdir())
     assert len(world.notes()) == 1
 
 

@@ -74,11 +74,13 @@ def test_uninstall_names_each_tracked_file_that_it_touches(world):
     said = world.cli("uninstall").out
 
     touched = world.git("diff", "--name-only").split()
-    named = [line.split() for line in said.splitlines() if line.startswith("  ")]
+    listed = said.partition("`lingxi pause`")[0]
+    named = [line.split() for line in listed.splitlines() if line.startswith("  ")]
     assert sorted(name for _, name in named) == sorted(touched)
     assert ["change", ".mcp.json"] in named
     assert ["delete", ".codex/hooks.json"] in named
     assert "`lingxi pause`" in said
+    assert (said.count(".codex/hooks.json"), said.count("settings.local.json")) == (1, 1)
 
 
 @pytest.mark.parametrize(("answer", "end"), [("n", "Nothing was changed"), ("y", "notes are kept")])
