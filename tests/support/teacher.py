@@ -68,7 +68,14 @@ ASKS_FOR_TESTS = Lesson(
         "gist": "Every change ships with a test",
         "paths": ["src/**"],
         "timing": "post",
-        "check": {"require_edit": ["tests/**"], "violating": "", "passing": ""},
+        "check": {
+            "target": "edit",
+            "forbid": "",
+            "require_command": "",
+            "require_edit": ["tests/**"],
+            "violating": "",
+            "passing": "",
+        },
     },
 )
 WANTS_TESTS = replace(ASKS_FOR_TESTS, quote="where is the test for that", line="Cover it by a test")
@@ -202,6 +209,8 @@ class Teacher:
             "notes": [
                 {
                     "id": note["id"],
+                    "gist": "",
+                    "triggers": [],
                     "examples": known[note["one_liner"]].examples
                     if note["one_liner"] in known
                     else [],

@@ -20,8 +20,8 @@ _READY = "? for shortcuts"
 class Terminal:
     """For a `with` block, at whose end the client has ended."""
 
-    def __init__(self, clients, host, *, flags=None, ready=_READY):
-        self._flags, self._ready = flags or _FLAGS[host], ready
+    def __init__(self, clients, host, *, flags=None, ready=_READY, columns=240):
+        self._flags, self._ready, self._columns = flags or _FLAGS[host], ready, columns
         self.world, self.api, self.host = clients.world, clients.api, host
         self._socket = f"{host}.tmux"
         if not shutil.which("tmux"):
@@ -37,7 +37,7 @@ class Terminal:
         )
         try:
             until((self.world.folder / self._socket).exists)
-            size = ["-x", "240", "-y", "100"]
+            size = ["-x", self._columns, "-y", "100"]
             command = [binary(self.host), *self._flags]
             self._tmux("new-session", "-d", *size, "-c", self.world.repo, *command)
             self.wait_for(self._ready)
@@ -49,6 +49,7 @@ class Terminal:
     def __exit__(self, *exception):
         self._server.terminate()
         self._server.wait(60)
+        (self.world.folder / self._socket).unlink(missing_ok=True)
 
     @property
     def screen(self):
@@ -63,20 +64,29 @@ class Terminal:
 
     def say(self, prompt):
         """Hold one turn. Returns the text of its request to the agent's model."""
-        answer, requests = f"answer-{uuid.uuid4().hex[:8]}", []
+        return self.play(prompt, f"answer-{uuid.uuid4().hex[:8]}")[0]
+
+    def play(self, prompt, *replies):
+        """Hold one turn, in which the agent gives these replies. Returns its requests' texts."""
+        left, requests = list(replies), []
 
         def reply(body):
             self.api.script.append(reply)
             if not is_an_agents(body) or prompt not in text_of(body):
                 return "A title"
             requests.append(text_of(body))
-            return answer
+            return left.pop(0) if left else replies[-1]
 
         self.api.script = [reply] * 5  # requests may come side by side
         self.enter(prompt)
-        self.wait_for(answer)
+        self.wait_for(replies[-1])
         until(lambda: "esc to interrupt" not in self.screen)
-        return requests[0]
+        return requests
+
+    def leave(self):
+        """End the conversation as a user does. Returns when nothing of it runs any more."""
+        self.enter("/exit")
+        until(lambda: self.world.processes() == [self._server.pid])
 
     def enter(self, text):
         self._tmux("set-buffer", text)
