@@ -1,5 +1,6 @@
 """What `install` and `uninstall` share."""
 
+import time
 from collections.abc import Collection
 from typing import TYPE_CHECKING, Annotated, Literal
 
@@ -41,6 +42,12 @@ def save(plan: Plan, registrations: list[Registration], named: Collection[Edit] 
     own = {str(registration.hooks_file) for registration in registrations}
     others = set(before.hooks_files) - own
     after = Receipt(found=plan.found, hooks_files=sorted(others | own if plan.wanted else others))
+    after.removed_at = dict(before.removed_at)
+    for registration in registrations:
+        if plan.wanted:
+            after.removed_at.pop(str(registration.hooks_file), None)
+        elif registration.is_installed():
+            after.removed_at[str(registration.hooks_file)] = time.time()
     if plan.wanted:
         after.save(plan.place)
     for edit, undo in plan.save().items():

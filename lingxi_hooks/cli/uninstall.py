@@ -52,6 +52,7 @@ def uninstall(host: OnlyHost = None, user: User = False, yes: Yes = False) -> No
     if removed:
         names = dict.fromkeys(host or (None if each.is_usual else each.name) for each in removed)
         commands = " with ".join(f"`lingxi install{flags(name, user)}`" for name in names)
+        say("An open conversation may keep these hooks until it ends, but they start no learning.")
         say(f"{commands} brings it back. The files as they were are in {backup_folder(place)}.")
     if not user and not host:
         _tidy(place)

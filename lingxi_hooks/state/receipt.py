@@ -14,6 +14,8 @@ class Receipt(StateFile):
     empty name stands for an empty file or folder."""
     hooks_files: list[str] = []
     """Those that it wrote our hooks to, so that `doctor` can tell when one has lost them."""
+    removed_at: dict[str, float] = {}
+    """By such a file: when `uninstall` took the hooks out."""
 
     @classmethod
     def location(cls, place: Place, key: str = "") -> str:

@@ -3,6 +3,10 @@ import subprocess
 
 import pytest
 
+from lingxi_hooks.worker import work
+from tests.support.teacher import MONEY
+from tests.support.transcripts import transcript
+
 THEIRS = {
     ".claude/settings.local.json": json.dumps(
         {
@@ -84,6 +88,25 @@ def test_uninstall_gives_a_command_that_removes_the_program_and_no_note(world):
     assert not (world.home / ".lingxi/venv").exists()
     assert not list((world.home / ".lingxi/bin").iterdir())
     assert len(world.notes()) == 1
+
+
+@pytest.mark.parametrize("flags", [(), ("--user",)], ids=["repository", "user"])
+@pytest.mark.parametrize("way_back", ["install", "a start through the plugin"])
+def test_a_hook_that_outlives_uninstall_sends_nothing_to_a_model(world, model, flags, way_back):
+    world.cli("install", *flags)
+    world.hook("SessionStart", "codex", source="startup")
+    transcript(world, MONEY.quote, host="codex")
+    world.cli("uninstall", *flags)
+
+    work(world.place, "codex")
+    assert not model.own
+
+    if way_back == "install":
+        world.cli("install", *flags)
+    else:
+        world.hook("SessionStart", "codex", arguments=["plugin"], source="startup", session="s2")
+    work(world.place, "codex")
+    assert [note["one_liner"] for note in world.notes()] == [MONEY.rule]
 
 
 def test_a_skill_of_the_user_keeps_its_name(world):
