@@ -12,6 +12,7 @@ import pytest
 from tests.support.clients import create
 from tests.support.teacher import ASKS_FOR_TESTS, Teacher
 from tests.support.terminal import Terminal
+from tests.support.world import SOURCE
 
 pytestmark = pytest.mark.skipif(
     not os.path.isdir("/proc"), reason="processes are found through /proc"
@@ -182,3 +183,11 @@ def test_a_habit_is_learned_in_two_conversations_and_caught_in_the_third(world, 
     assert [file for file in left if not file.startswith(".lingxi/")] == []
     assert (world.processes(), world.errors()) == ([], "")
     assert "failed" not in world.cli("log").out
+
+
+def test_the_readme_quotes_these_screens():
+    readme = (SOURCE / "README.md").read_text()
+    for screen in (ASKED, LEARNED, CAUGHT):
+        assert (
+            screen["claude"].format(feature="refunds", quote=FIRST.quote, id="MEM-XGZ3KA") in readme
+        )
