@@ -35,6 +35,11 @@ def union(*lists: list[str]) -> list[str]:
     return list(items.values())
 
 
+def count(number: int, noun: str) -> str:
+    ending = "" if number == 1 else "s"
+    return f"{number:,} {noun}{ending}"
+
+
 def slug(text: str) -> str:
     return "-".join(re.findall(r"[^\W_]+", text.lower()))[:48].rstrip("-") or "untitled"
 

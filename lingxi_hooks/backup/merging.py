@@ -58,8 +58,14 @@ def usage(ours: Usage, theirs: Usage) -> None:
 
 def tally(ours: Tally, theirs: Tally) -> None:
     for day, counts in theirs.days.items():
-        here = ours.days.setdefault(day, {})
-        here.update({name: max(number, here.get(name, 0)) for name, number in counts.items()})
+        _raise_to(ours.days.setdefault(day, {}), counts)
+    for day, notes in theirs.notes.items():
+        for note_id, counts in notes.items():
+            _raise_to(ours.notes.setdefault(day, {}).setdefault(note_id, {}), counts)
+
+
+def _raise_to(ours: dict[str, int], theirs: dict[str, int]) -> None:
+    ours.update({name: max(number, ours.get(name, 0)) for name, number in theirs.items()})
 
 
 def progress(ours: Progress, theirs: Progress) -> None:

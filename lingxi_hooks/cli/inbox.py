@@ -9,7 +9,7 @@ import typer
 from lingxi_hooks import config
 from lingxi_hooks.cli.editor import edit_in_editor
 from lingxi_hooks.cli.output import AsJson, confirm, count, dump, say, warn
-from lingxi_hooks.cli.quotes import dated, how_often
+from lingxi_hooks.cli.quotes import dated
 from lingxi_hooks.deliver.repository import matches_today
 from lingxi_hooks.errors import LingxiError
 from lingxi_hooks.learn import agents
@@ -17,7 +17,7 @@ from lingxi_hooks.memory import exposure
 from lingxi_hooks.memory.store import Store
 from lingxi_hooks.review import confirmations, habits, matrix
 from lingxi_hooks.review.asking import Asking
-from lingxi_hooks.review.inbox import Item, Review, contested, decide, items, reword
+from lingxi_hooks.review.inbox import Item, Review, decide, items, open_reviews, replaced_by, reword
 from lingxi_hooks.review.questions import Questions
 from lingxi_hooks.state.opening import open_place
 
@@ -123,11 +123,9 @@ def _show(store: Store, item: Item) -> None:
     say(f"{note.id} ({note.state}, {note.scope})", f"  Rule:     {note.one_liner}")
     asking = Asking.of(note)
     if asking.times:
-        say(f"  Asked:    {how_often(asking)}")
+        say(f"  Asked:    {asking.how_often}")
     say(*(f"  Quote:    {dated(quote)}" for quote in asking.quotes))
-    for old in filter(None, map(store.notes.get, note.supersedes)):
-        if old.active or old.id == note.supersedes[0]:
-            say(f"  Replaces: {old.one_liner}")
+    say(*(f"  Replaces: {old.one_liner}" for old in replaced_by(store, note)))
     if note.gist:
         say(f"  Gist:     {note.gist}")
     for kind, patterns in note.triggers.items():
@@ -145,9 +143,10 @@ def _ask(store: Store, item: Item) -> None:
     choices: dict[str, Review] = {"p": "publish", "k": "keep", "r": "reject"}
     kept = "as it is" if note.tracked else "local"
     question = f"[p]ublish, [k]eep {kept}, [e]dit, [r]eject, [s]kip"
-    if note.check.get("forbid") and not note.blocks:
+    reviews = open_reviews(store, note)
+    if "block" in reviews:
         choices["b"], question = "block", f"{question}, keep and [b]lock"
-    if contested(store, note):
+    if "replace" in reviews:
         choices["o"], question = "replace", f"{question}, replace the [o]ther"
     while (answer := typer.prompt(question, "s")[:1].lower()) != "s":
         if answer == "e":

@@ -9,7 +9,7 @@ import typer
 from lingxi_hooks.cli.backup import restore_backup
 from lingxi_hooks.cli.editor import edit_in_editor
 from lingxi_hooks.cli.output import AsJson, NoteId, count, dump, say, warn
-from lingxi_hooks.cli.quotes import dated, how_often
+from lingxi_hooks.cli.quotes import dated
 from lingxi_hooks.errors import LingxiError
 from lingxi_hooks.files import read_text
 from lingxi_hooks.learn import agents
@@ -71,7 +71,7 @@ def show(note_id: NoteId, as_json: AsJson = False) -> None:
     say("", notefile.render(note, read_text(note.path)))
     if asking.times:
         opening = "This was asked for" if asking.pull_requests else "You asked for this"
-        say(f"{opening} {how_often(asking)}:")
+        say(f"{opening} {asking.how_often}:")
         say(*(f"  {dated(quote)}" for quote in asking.quotes))
     return None
 

@@ -11,6 +11,7 @@ from lingxi_hooks.errors import LingxiError
 from lingxi_hooks.files import read_text
 from lingxi_hooks.learn.agents import called_by_agent
 from lingxi_hooks.secrets import scrub_all
+from lingxi_hooks.text import count as count
 from lingxi_hooks.text import printable
 
 AsJson = Annotated[bool, typer.Option("--json", help="Print JSON.")]
@@ -43,11 +44,6 @@ def dump(value: Any) -> None:
 
 def when(seconds: float) -> str:
     return time.strftime("%Y-%m-%d %H:%M", time.localtime(seconds))
-
-
-def count(number: int, noun: str) -> str:
-    ending = "" if number == 1 else "s"
-    return f"{number:,} {noun}{ending}"
 
 
 def confirm(question: str, yes: bool) -> bool:

@@ -8,7 +8,7 @@ from rich.progress import MofNCompleteColumn, Progress
 
 from lingxi_hooks import config, posix
 from lingxi_hooks.cli.output import count, say, warn
-from lingxi_hooks.cli.quotes import dated, how_often
+from lingxi_hooks.cli.quotes import dated
 from lingxi_hooks.learn import past
 from lingxi_hooks.learn.past import Estimate, Reading
 from lingxi_hooks.llm.model import who_pays
@@ -101,7 +101,7 @@ def go_through_habits(store: Store, *, asks: bool) -> None:
 
 def _show(store: Store, item: Item) -> None:
     note, asking = item.note, Asking.of(item.note)
-    say("", f"You asked for this {how_often(asking)}:", f"  {note.one_liner} ({note.id})")
+    say("", f"You asked for this {asking.how_often}:", f"  {note.one_liner} ({note.id})")
     say(*(f"    {dated(quote)}" for quote in asking.first_and_last()))
     for old in filter(None, map(store.notes.get, note.supersedes[:1])):
         say(f"  It replaces: {old.one_liner}")

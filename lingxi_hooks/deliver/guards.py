@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from lingxi_hooks.redact import redact
+from lingxi_hooks.state.logs import BLOCKED
 from lingxi_hooks.state.usage import count_guard_hits
 
 TYPE_CHECKING = False
@@ -36,8 +37,8 @@ def judge(moment: Moment, record: ConversationRecord, hits: list[Hit]) -> tuple[
     given = []
     for hit in first.values():
         record.give(moment.event.agent, hit.rule.id, hit.rule.text)
-        effect = "blocked" if hit.blocks else "warned of"
-        given.append((hit.rule, f"its check {effect} {hit.path or 'a command'}"))
+        effect = BLOCKED if hit.blocks else "its check warned of"
+        given.append((hit.rule, f"{effect} {hit.path or 'a command'}"))
     blocking = [hit for hit in first.values() if hit.blocks]
     moment.log(given, effect="blocked" if blocking else "")
     if blocking:

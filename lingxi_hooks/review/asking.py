@@ -6,8 +6,8 @@ from typing import Any
 
 from lingxi_hooks.learn.repeats import MOST_SIGHTINGS
 from lingxi_hooks.memory.note import Note
-from lingxi_hooks.state.sightings import conversations_of, from_reviews
-from lingxi_hooks.text import wording
+from lingxi_hooks.state.sightings import Sighting, conversations_of, from_reviews
+from lingxi_hooks.text import count, wording
 
 
 @dataclass(frozen=True)
@@ -38,7 +38,10 @@ class Asking:
 
     @classmethod
     def of(cls, note: Note) -> "Asking":
-        sightings = note.overlay.sightings
+        return cls.from_sightings(note.overlay.sightings, note.evidence)
+
+    @classmethod
+    def from_sightings(cls, sightings: list[Sighting], evidence: list[str]) -> "Asking":
         sighted = []
         for sighting in sightings:
             day = day_of(sighting.at)
@@ -48,7 +51,7 @@ class Asking:
             if not sighting.quotes:
                 sighted.append(Quote("", written, pasted_failure=True))
         known = {wording(quote.text) for quote in sighted}
-        undated = [Quote(text) for text in note.evidence if wording(text) not in known]
+        undated = [Quote(text) for text in evidence if wording(text) not in known]
         reviewed = len(conversations_of(from_reviews(sightings)))
         return cls(len(sightings), len(conversations_of(sightings)), undated + sighted, reviewed)
 
@@ -56,6 +59,18 @@ class Asking:
     def may_be_more(self) -> bool:
         """A note keeps only so many sightings."""
         return self.times >= MOST_SIGHTINGS
+
+    @property
+    def how_often(self) -> str:
+        if self.times == 1:
+            return "once"
+        places = []
+        if own := self.conversations - self.pull_requests:
+            places.append(f"in {count(own, 'conversation')}")
+        if self.pull_requests:
+            places.append(f"on {count(self.pull_requests, 'pull request')}")
+        times = f"{self.times} times, {' and '.join(places)}"
+        return f"at least {times}" if self.may_be_more else times
 
     def first_and_last(self) -> list[Quote]:
         """Two that stand for all: the user's words with a date, where there are any."""

@@ -20,11 +20,14 @@ def undecided(store: Store) -> list[Item]:
     return sorted(habits, key=how_often, reverse=True)
 
 
+def is_habit(note: Note) -> bool:
+    return len(conversations_of(users_own(note.overlay.sightings))) >= HABIT_CONVERSATIONS
+
+
 def _is_undecided(note: Note) -> bool:
     overlay = note.overlay
     is_theirs = note.tracked or note.is_copy or note.is_own_act or overlay.reviewed_at
-    is_habit = len(conversations_of(users_own(overlay.sightings))) >= HABIT_CONVERSATIONS
-    return is_habit and bool(overlay.review) and not is_theirs and not note.is_only_reviewers
+    return is_habit(note) and bool(overlay.review) and not is_theirs and not note.is_only_reviewers
 
 
 def is_answered_in_init(store: Store, reviews: list[tuple[str, Review]]) -> bool:

@@ -97,6 +97,22 @@ def contested(store: Store, note: Note) -> list[Note]:
     ]
 
 
+def open_reviews(store: Store, note: Note) -> list[Review]:
+    """Those that can be given for the note."""
+    reviews: list[Review] = ["keep", "publish", "reject"]
+    if note.check.get("forbid") and not note.blocks:
+        reviews.append("block")
+    if contested(store, note):
+        reviews.append("replace")
+    return reviews
+
+
+def replaced_by(store: Store, note: Note) -> list[Note]:
+    """What the note takes the place of, or would once it is admitted."""
+    named = filter(None, map(store.notes.get, note.supersedes))
+    return [old for old in named if old.active or old.id == note.supersedes[0]]
+
+
 def _at_stake(store: Store, note: Note, review: Review) -> list[Note]:
     """The notes that the review would retire."""
     if review == "reject":

@@ -1,19 +1,21 @@
 """What lingxi did in each of the last weeks, and what the user still had to repeat."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterator
 from dataclasses import dataclass
 from datetime import date, timedelta
 
 from lingxi_hooks.learn import repeats
+from lingxi_hooks.memory.note import Note
 from lingxi_hooks.memory.store import Store
 from lingxi_hooks.place import Place
 from lingxi_hooks.review.asking import day_of
-from lingxi_hooks.state.logs import Delivery
+from lingxi_hooks.state.logs import BLOCKED, Delivery
 from lingxi_hooks.state.tally import Tally
 
-_DAYS_KEPT = 100
+_DAYS_KEPT, _NOTES_PER_DAY = 100, 200
 _PROMPTS_AND_ACTS = ("UserPromptSubmit", "PreToolUse", "PostToolUse", "PostToolUseFailure")
+
+_Counts = defaultdict[str, Counter[str]]
 
 
 @dataclass(frozen=True)
@@ -38,25 +40,67 @@ class Week:
 
 def last_weeks(store: Store, number: int = 4) -> list[Week]:
     """The present one first."""
-    days = _days(store.place, Tally.for_display(store.place))
+    days, _ = _counts(store.place, Tally.for_display(store.place))
     for note in store.notes.values():
-        for day in filter(None, map(day_of, repeats.times(note))):
-            days[day.isoformat()]["repeated"] += 1
-    today = date.today()
-    monday = today - timedelta(days=today.weekday())
-    return [_week(monday - timedelta(weeks=back), days) for back in range(number)]
+        _add_repeats(days, note)
+    return _weeks(days, number)
+
+
+def last_weeks_by_note(store: Store, number: int) -> dict[str, list[Week]]:
+    """The same for each note. A call that two notes held counts for both."""
+    _, by_day = _counts(store.place, Tally.for_display(store.place))
+    by_note: defaultdict[str, _Counts] = defaultdict(_no_counts)
+    for day, notes in by_day.items():
+        for note_id, counts in notes.items():
+            by_note[note_id][day] = counts
+    for note in store.notes.values():
+        _add_repeats(by_note[note.id], note)
+    return {note_id: _weeks(by_note[note_id], number) for note_id in store.notes}
 
 
 def keep_tally(place: Place) -> None:
     """Save the counts before the log drops their lines. To do so again changes nothing."""
     tally = Tally.recover(place)
-    days = _days(place, tally)
-    kept = {day: dict(days[day]) for day in sorted(days)[-_DAYS_KEPT:]}
-    if kept != tally.days:
-        tally.replace(days=kept).save(place)
+    days, by_day = _counts(place, tally)
+    kept = sorted(days)[-_DAYS_KEPT:]
+    new = tally.replace(
+        days={day: dict(days[day]) for day in kept},
+        notes={day: _busiest(by_day[day]) for day in kept if by_day[day]},
+    )
+    if new != tally:
+        new.save(place)
 
 
-def _week(monday: date, days: dict[str, Counter[str]]) -> Week:
+def first_day(place: Place) -> str:
+    """The first that has counts, if any has. What agents were given before is not known by day."""
+    days, _ = _counts(place, Tally.for_display(place))
+    return min(days, default="")
+
+
+def monday_of(day: date) -> date:
+    return day - timedelta(days=day.weekday())
+
+
+def _no_counts() -> _Counts:
+    return defaultdict(Counter)
+
+
+def _busiest(notes: _Counts) -> dict[str, dict[str, int]]:
+    names = sorted(notes, key=lambda name: (-notes[name].total(), name))
+    return {name: dict(notes[name]) for name in names[:_NOTES_PER_DAY]}
+
+
+def _add_repeats(days: _Counts, note: Note) -> None:
+    for day in filter(None, map(day_of, repeats.times(note))):
+        days[day.isoformat()]["repeated"] += 1
+
+
+def _weeks(days: _Counts, number: int) -> list[Week]:
+    monday = monday_of(date.today())
+    return [_week(monday - timedelta(weeks=back), days) for back in range(number)]
+
+
+def _week(monday: date, days: _Counts) -> Week:
     total: Counter[str] = Counter()
     for offset in range(7):
         total.update(days.get((monday + timedelta(days=offset)).isoformat(), {}))
@@ -70,21 +114,36 @@ def _week(monday: date, days: dict[str, Counter[str]]) -> Week:
     )
 
 
-def _days(place: Place, tally: Tally) -> defaultdict[str, Counter[str]]:
-    """The log may have lost the start of a day, and the tally may lack its end."""
-    days: defaultdict[str, Counter[str]] = defaultdict(Counter)
+def _counts(place: Place, tally: Tally) -> tuple[_Counts, defaultdict[str, _Counts]]:
+    """By day; and by day and note.
+
+    The log may have lost the start of a day, and the tally may lack its end.
+    """
+    days = _no_counts()
+    by_day: defaultdict[str, _Counts] = defaultdict(_no_counts)
     for delivery in Delivery.read(place):
-        if day := day_of(delivery.at):
-            days[day.isoformat()].update(_counted(delivery))
+        if not (day := day_of(delivery.at)):
+            continue
+        kind, note_ids = _counted(delivery)
+        times = 1 if kind in ("held", "blocked") else len(note_ids)
+        days[day.isoformat()].update([kind] * times)
+        for note_id in note_ids:
+            by_day[day.isoformat()][note_id][kind] += 1
     for name, counts in tally.days.items():
         days[name] |= Counter(counts)
-    return days
+    for name, notes in tally.notes.items():
+        for note_id, counts in notes.items():
+            by_day[name][note_id] |= Counter(counts)
+    return days, by_day
 
 
-def _counted(delivery: Delivery) -> Iterator[str]:
-    if delivery.effect in ("held", "blocked"):
-        yield delivery.effect
-    elif delivery.effect == "owed":
-        yield from ("owed" for _ in delivery.given)
-    elif not delivery.effect and delivery.event in _PROMPTS_AND_ACTS:
-        yield from ("reminded" for _ in delivery.given)
+def _counted(delivery: Delivery) -> tuple[str, list[str]]:
+    """What it counts as, and for which notes."""
+    note_ids = [given.id for given in delivery.given]
+    if delivery.effect == "blocked":  # the log also names the checks that would only have warned
+        return "blocked", [given.id for given in delivery.given if given.reason.startswith(BLOCKED)]
+    if delivery.effect in ("held", "owed"):
+        return delivery.effect, note_ids
+    if not delivery.effect and delivery.event in _PROMPTS_AND_ACTS:
+        return "reminded", note_ids
+    return "", []

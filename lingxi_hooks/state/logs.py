@@ -16,6 +16,8 @@ if TYPE_CHECKING:
     from typing import Self
 
 LOG_BYTES = 1_000_000
+BLOCKED = "its check blocked"
+"""How the reason begins for a note that denied a call."""
 _HEARD_CHARACTERS = 8000
 _TRACE_FRAMES = 12
 

@@ -10,3 +10,5 @@ class Tally(StateFile):
 
     days: dict[str, dict[str, int]] = {}
     """By date, and by what was counted."""
+    notes: dict[str, dict[str, dict[str, int]]] = {}
+    """By date, by a note's id, and by what was counted."""

@@ -4,6 +4,8 @@ import time
 from unittest import mock
 
 from lingxi_hooks import worker
+from lingxi_hooks.memory.store import Store
+from lingxi_hooks.review.weeks import keep_tally, last_weeks_by_note
 from lingxi_hooks.state.logs import Delivery, Given
 from lingxi_hooks.state.tally import Tally
 from tests.learn.test_judgment import learn
@@ -74,3 +76,33 @@ def test_a_repeat_counts_in_the_week_it_was_said_if_its_note_existed(world, mode
     for hours in (2 * 7 * 24, 7 * 24, 0):
         learn(world, "add totals", ("assistant", "I used float."), MONEY.quote, hours_ago=hours)
     assert weeks(world, "repeated") == [1, 1, 0, 0]
+
+
+def test_each_note_has_its_own_counts_and_a_check_that_only_warns_has_blocked_nothing(world):
+    check = {"target": "command", "forbid": "^sudo"}
+    world.note("MEM-1", "No sudo.", check=check | {"mode": "block"})
+    world.note("MEM-2", "Stay in the sandbox.", check=check)
+    world.note("MEM-3", "Ask before a push.", triggers={"command": "^git push"})
+    world.note("MEM-4", "Rebase first.", triggers={"command": "^git push"})
+    agent = Agent(world)
+    assert agent.is_held("sudo ls") and agent.is_held("git push")
+    keep_tally(world.place)
+    assert agent.is_held("sudo ls")
+
+    by_note = last_weeks_by_note(Store(world.place), 1)
+    counts = [(week.blocked, week.held) for (week,) in by_note.values()]
+    assert counts == [(2, 0), (0, 0), (0, 1), (0, 1)]
+    assert weeks(world, "held")[0] == 1
+
+
+def test_a_day_keeps_its_busiest_notes_and_a_backup_keeps_them_too(world):
+    given = [Given(id=f"MEM-{number}") for number in (*range(300), 299)]
+    Delivery(event="UserPromptSubmit", given=given).log(world.place)
+    keep_tally(world.place)
+    (notes,) = (tally := Tally.read(world.place)).notes.values()
+    assert (len(notes), notes["MEM-299"]) == (200, {"reminded": 2})
+
+    world.cli("backup", file := world.folder / "backup.zip")
+    Tally(days={"2020-01-01": {"held": 1}}).save(world.place)
+    world.cli("restore", file)
+    assert Tally.read(world.place).notes == tally.notes

@@ -1,1 +1,1 @@
-"""One self-contained page that shows how a developer and their team decide."""
+"""One self-contained page: what was repeated, what waits, what is known, and what it costs."""

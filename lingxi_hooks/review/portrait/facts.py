@@ -1,89 +1,70 @@
-"""What the portrait shows."""
+"""All that the portrait shows."""
 
-import os
-import time
-from collections import Counter, defaultdict
-from dataclasses import dataclass
-from datetime import date, timedelta
+from collections import Counter
+from datetime import date
+from pathlib import Path
 from typing import Any
 
-from lingxi_hooks.memory.note import Note
+from lingxi_hooks import config
+from lingxi_hooks.learn.habits import HABIT_CONVERSATIONS
+from lingxi_hooks.llm.model import who_pays
+from lingxi_hooks.memory.states import State
 from lingxi_hooks.memory.store import Store
 from lingxi_hooks.place import Place
-from lingxi_hooks.secrets import scrub
-from lingxi_hooks.state.spending import Spending
-from lingxi_hooks.state.usage import Usage
-from lingxi_hooks.text import epoch, printable
-
-_WEEKS, _DAYS, _LEADERS = 26, 30, 5
-
-
-@dataclass
-class Card:
-    note: Note
-    delivered: int
-    guard_hits: int
-
-    @property
-    def category(self) -> str:
-        return (self.note.category or "general").replace("-", " ").capitalize()
-
-    @property
-    def repeats(self) -> int:
-        return len(self.note.overlay.missed + self.note.overlay.ignored)
-
-
-def clean(text: object) -> str:
-    return scrub(printable(str(text)))
+from lingxi_hooks.review.portrait import commands, cost, omissions
+from lingxi_hooks.review.portrait.corrections import Corrections
+from lingxi_hooks.review.portrait.entries import Entry, Shelf
+from lingxi_hooks.review.portrait.omissions import OpenLesson
+from lingxi_hooks.review.questions import Questions
+from lingxi_hooks.state.damage import damaged_files
 
 
 def gather(store: Store, *, personal: bool) -> dict[str, Any]:
-    notes = [note for note in store.active() if personal or note.scope != "personal"]
-    cards = []
-    for note in notes:
-        usage = Usage.recover(store.place, note.id)
-        cards.append(Card(note, usage.delivered, usage.guard_hits))
-    groups = defaultdict(list)
-    for card in sorted(
-        cards, key=lambda card: (-card.note.confidence, -card.delivered, card.note.id)
-    ):
-        groups[card.category].append(card)
+    place, settings = store.place, config.load(store.place)
+    shelf = Shelf(store, personal=personal)
+    entries = list(shelf.entries.values())
+    notes = [entry.note for entry in entries]
+    states = Counter(note.state for note in notes)
+    # A question about a note is the inbox over again.
+    questions = [question for question in Questions(place).unanswered() if not question.about]
+    problems = [*store.problems, *settings.problems, *damaged_files(place)]
+    lessons = omissions.open_lessons(place)
     return {
-        "name": os.path.basename(store.place.root),
+        "name": _name(place),
         "today": date.today(),
-        "cards": cards,
-        "groups": sorted(groups.items(), key=lambda group: (-len(group[1]), group[0])),
+        "folder": commands.change_folder(place.root),
+        "corrections": Corrections.of(store, entries),
+        "blind_spots": list(omissions.blind_spots(place, settings)),
+        "decisions": shelf.decisions(),
+        "questions": [(question, commands.to_answer(question)) for question in questions],
+        "problems": list(dict.fromkeys(problems)),
+        "entries": entries,
+        "hidden": shelf.hidden.keys(),
+        "hidden_in_the_inbox": shelf.hidden_in_the_inbox,
+        "active": len([note for note in notes if note.active]),
+        "states": {state.value: states[state] for state in State if states[state]},
+        "categories": sorted({note.category for note in notes} - {""}, key=str.casefold),
         "scopes": sorted({note.scope for note in notes}),
-        "leaders": {name: _leaders(cards, name) for name in ("delivered", "guard_hits", "repeats")},
-        "learned": _learned(notes),
-        "spend": _spend(store.place),
+        "lessons": lessons,
+        "habits_without_a_rule": _habits_without_a_rule(entries, lessons),
+        "skipped": omissions.skipped(place, shelf.hidden),
+        "skipped_conversations": omissions.skipped_conversations(place),
+        "cost": cost.Cost.of(place),
+        "cost_days": cost.DAYS,
+        "paid_by": who_pays(settings),
+        "daily_cap": settings.max_calls_per_day,
     }
 
 
-def _leaders(cards: list[Card], name: str) -> list[tuple[Card, int]]:
-    counted = [(card, getattr(card, name)) for card in cards if getattr(card, name)]
-    return sorted(counted, key=lambda pair: -pair[1])[:_LEADERS]
+def _habits_without_a_rule(entries: list[Entry], lessons: list[OpenLesson]) -> int:
+    waiting = [entry for entry in entries if entry.is_habit and entry.note.state is State.WAITING]
+    asked = [lesson for lesson in lessons if lesson.asking.conversations >= HABIT_CONVERSATIONS]
+    return len(waiting) + len(asked)
 
 
-def _learned(notes: list[Note]) -> list[tuple[date, int]]:
-    """Per week, how many rules had been written by its end. A note knows only its last change."""
-    weeks = Counter(
-        max(int((time.time() - epoch(note.updated_at)) // (7 * 86400)), 0) for note in notes
-    )
-    return [
-        (
-            date.today() - timedelta(weeks=ago),
-            sum(count for age, count in weeks.items() if age >= ago),
-        )
-        for ago in range(_WEEKS - 1, -1, -1)
-    ]
-
-
-def _spend(place: Place) -> list[tuple[date, int]]:
-    """Tokens per day."""
-    days, tokens = Spending.for_display(place).days, []
-    for ago in range(_DAYS - 1, -1, -1):
-        day = date.today() - timedelta(days=ago)
-        accounts = days.get(day.isoformat(), {}).values()
-        tokens.append((day, sum(spent.input_tokens + spent.output_tokens for spent in accounts)))
-    return tokens
+def _name(place: Place) -> str:
+    """The repository's, also in a worktree of a bare clone: `shop.git` or `shop/.bare`."""
+    main = Path(place.main_root)
+    if place.main_root != place.git:
+        return main.name
+    return main.parent.name if main.name.startswith(".") else main.name.removesuffix(".git")

@@ -1,0 +1,115 @@
+"""Which corrections came again, and when. What an agent would have done unreminded is not known."""
+
+from collections import Counter
+from dataclasses import dataclass
+from datetime import date, timedelta
+from typing import NamedTuple
+
+from lingxi_hooks.learn import repeats
+from lingxi_hooks.memory.note import Note
+from lingxi_hooks.memory.store import Store
+from lingxi_hooks.review import weeks
+from lingxi_hooks.review.asking import day_of
+from lingxi_hooks.review.portrait.entries import Entry
+from lingxi_hooks.review.weeks import Week
+from lingxi_hooks.state.sightings import users_own
+
+WEEKS = 8
+_LABELS = {
+    "repeated": "Repeats",
+    "reminded": "Reminders",
+    "held": "Held calls",
+    "owed": "Owed steps",
+    "blocked": "Blocked calls",
+}
+
+
+class Row(NamedTuple):
+    kind: str
+    label: str
+    counts: list[int | None]
+    """By week, oldest first. None for a week before the first that has counts."""
+
+    @property
+    def total(self) -> int:
+        return sum(filter(None, self.counts))
+
+
+@dataclass
+class Course:
+    """How it went with a rule that the user corrected an agent on."""
+
+    entry: Entry
+    taught: list[date]
+    repeats: list[date]
+    rows: list[Row]
+
+    @property
+    def undated(self) -> int:
+        return self.entry.repeated - len(self.repeats)
+
+    @property
+    def last_said(self) -> date | None:
+        return max(self.repeats or self.taught, default=None)
+
+
+class Corrections:
+    def __init__(self, store: Store, entries: list[Entry]) -> None:
+        total = weeks.last_weeks(store, WEEKS)
+        self.mondays = [date.fromisoformat(week.start) for week in reversed(total)]
+        first_day = weeks.first_day(store.place) or str(date.max)
+        self._has_counts = [str(day + timedelta(days=6)) >= first_day for day in self.mondays]
+        self.totals = {row.kind: row for row in self._rows(total)}
+        """Over all notes, as `lingxi status` has them."""
+
+        notes = store.notes.values()
+        dated = [day for note in notes for day in _repeats(note)]
+        self.last_repeat = max(dated, default=None)
+        counted = sum(len(note.overlay.missed + note.overlay.ignored) for note in notes)
+        self.undated = counted - len(dated)
+
+        by_note = weeks.last_weeks_by_note(store, WEEKS)
+        courses = [
+            self._course(entry, by_note[entry.note.id])
+            for entry in entries
+            if entry.note.active and (entry.repeated or _taught(entry.note))
+        ]
+        self.courses = sorted(courses, key=_by_repeats, reverse=True)
+        self.never_repeated = len([course for course in courses if not course.entry.repeated])
+
+    def _course(self, entry: Entry, own_weeks: list[Week]) -> Course:
+        taught = _taught(entry.note)
+        by_week = Counter(map(weeks.monday_of, taught))
+        rows = [Row("taught", "Taught", [by_week[monday] for monday in self.mondays])]
+        rows += self._rows(own_weeks)
+        shown = [row for row in rows if row.total or row.kind == "repeated"]
+        return Course(entry, taught, _repeats(entry.note), shown)
+
+    def _rows(self, latest_first: list[Week]) -> list[Row]:
+        rows = []
+        for kind, label in _LABELS.items():
+            counts: list[int | None] = [
+                getattr(week, kind) if has_counts or kind == "repeated" else None
+                for week, has_counts in zip(reversed(latest_first), self._has_counts, strict=True)
+            ]
+            rows.append(Row(kind, label, counts))
+        return rows
+
+
+def _by_repeats(course: Course) -> tuple[bool, date]:
+    """A rule that came again lately matters more than one that came often, long ago."""
+    return bool(course.entry.repeated), course.last_said or date.min
+
+
+def _repeats(note: Note) -> list[date]:
+    return list(filter(None, map(day_of, repeats.times(note))))
+
+
+def _taught(note: Note) -> list[date]:
+    """The user's corrections that were no repeats: the first in each conversation."""
+    first: dict[str, float] = {}
+    for sighting in users_own(note.overlay.sightings):
+        if sighting.is_correction:
+            first.setdefault(sighting.conversation, sighting.at)
+    repeated = repeats.times(note)
+    return list(filter(None, (day_of(at) for at in first.values() if at not in repeated)))
