@@ -105,7 +105,7 @@ def test_each_state_is_told_with_its_cause_and_a_way_out(world):
 
 
 def test_a_rule_that_keeps_coming_back_is_called_ineffective(world, model):
-    world.note("MEM-1", MONEY.rule, MONEY.examples, gist="Cents")
+    world.note("MEM-1", MONEY.rule, MONEY.examples)
     for number in range(3):
         shop.converse(world, f"s{number}", RELATED, "", [MONEY])
     with opened(draw(world)) as page:

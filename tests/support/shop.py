@@ -3,9 +3,11 @@
 import time
 from contextlib import contextmanager
 from dataclasses import replace
+from datetime import date, timedelta
 from unittest import mock
 
 from lingxi_hooks import worker
+from lingxi_hooks.review.weeks import monday_of
 from tests.support.agent import Agent
 from tests.support.teacher import ASKS_FOR_TESTS, MONEY, UTC, WANTS_TESTS, Lesson, Teacher
 from tests.support.transcripts import transcript
@@ -72,10 +74,12 @@ _CONVERSATIONS = [
 
 
 @contextmanager
-def ago(seconds):
-    """The clock runs on, set back by that much."""
+def weeks_ago(weeks, hours=0):
+    """The clock runs on from that many hours into that week's Tuesday. This week, it is left."""
+    tuesday = monday_of(date.today()) - timedelta(weeks=weeks, days=-1)
     now = time.time
-    with mock.patch("time.time", lambda: now() - seconds):
+    back = now() - time.mktime(tuesday.timetuple()) - 3600 * hours if weeks else 0
+    with mock.patch("time.time", lambda: now() - back):
         yield
 
 
@@ -83,10 +87,10 @@ def live(world, api):
     api.model = TEACHER
     world.configure(backend="openai", base_url=f"{api.url}/v1", interval_minutes=0)
     world.file("src/app.py", "")
-    with ago(8 * 7 * 86400):
+    with weeks_ago(8):
         world.cli("remember", NO_PIP, "--forbid-command", "^pip install", "--block")
     for number, (weeks, *conversation) in enumerate(_CONVERSATIONS):
-        with ago(weeks * 7 * 86400 + 5 * (len(_CONVERSATIONS) - number)):
+        with weeks_ago(weeks, hours=6 * number):
             converse(world, f"talk-{number}", *conversation)
     for note in world.cli("inbox", "--json").json:
         if note["one_liner"] in (TESTS.rule, DRAFTS.rule, TIME.rule):

@@ -33,7 +33,7 @@ def gather(store: Store, *, personal: bool) -> dict[str, Any]:
         "name": _name(place),
         "today": date.today(),
         "folder": commands.change_folder(place.root),
-        "corrections": Corrections.of(store, entries),
+        "corrections": Corrections(store, entries),
         "blind_spots": list(omissions.blind_spots(place, settings)),
         "decisions": shelf.decisions(),
         "questions": [(question, commands.to_answer(question)) for question in questions],
