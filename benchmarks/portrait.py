@@ -22,19 +22,22 @@ _LOADED = "performance.getEntriesByType('navigation')[0].loadEventStart"
 
 
 def milliseconds(size: int, width: int) -> tuple[float, float, float]:
-    """To load; and from a keystroke to the next painted frame, at the median and at worst."""
+    """The median load; from a keystroke to the next painted frame, at the median and at worst."""
     with scratch_world() as world:
         fill(world, size)
         path = world.folder / "portrait.html"
         world.cli("portrait", "-o", path)
         with opened(path, width) as page:
-            page.reload()
+            loads = []
+            for _ in range(9):
+                page.reload()
+                loads.append(page.evaluate(_LOADED))
             keys = [
                 page.evaluate(_KEYSTROKE, "migration"[:typed])
                 for _ in range(3)
                 for typed in range(10)
             ]
-            return page.evaluate(_LOADED), statistics.median(keys), max(keys)
+            return statistics.median(loads), statistics.median(keys), max(keys)
 
 
 if __name__ == "__main__":

@@ -1,6 +1,7 @@
 """The command that draws the portrait."""
 
 import os
+from contextlib import suppress
 from pathlib import Path
 from typing import Annotated
 
@@ -44,16 +45,16 @@ def portrait(
     say(f"Wrote {output}. It holds your quotes and local notes, so look before you share it.")
     say(output.resolve().as_uri())
     if _can_be_staged(place, output):
-        warn("Git does not ignore it, so `git add -A` would stage it. Without -o, it is kept out.")
+        warn("Git does not ignore it, so `git add -A` would stage it.")
 
 
 def _out_of_git(place: Place) -> Path:
     """In the working folder if git can be made to ignore it there, or else in the state folder."""
-    name = place.relative(os.getcwd()) or ""
-    name = os.path.join(name, _NAME)
+    name = os.path.join(place.relative(os.getcwd()) or "", _NAME)
     if name.isprintable() and not worktree.tracked(place, [name]):
-        worktree.keep_out(place, name)
-    if not _can_be_staged(place, Path(_NAME)):
+        with suppress(OSError):  # in a sandbox, git's folder may be read-only
+            worktree.keep_out(place, name)
+    if not (_can_be_staged(place, Path(_NAME)) and place.can_write):
         return Path(_NAME)
     place.prepare()
     return Path(place.at(_NAME))

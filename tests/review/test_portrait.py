@@ -151,6 +151,7 @@ def test_counts_and_notes_without_dates_are_given_none(world):
         assert "delivered 9x, guard hits 4, corrections repeated 2" in page.inner_text(".course")
         assert page.locator(".course .some").count() == 0
         assert page.locator(".all .reminded td").all_inner_texts() == [*"–––––––", "1"]
+        assert page.locator(".all .repeated td").all_inner_texts() == [*"–––––––", "0"]
         assert "Changed" not in page.inner_text("#note-MEM-1")
 
 

@@ -1,6 +1,7 @@
 """Where the portrait is written. Git stages it only if the user chose such a place."""
 
 from pathlib import Path
+from unittest import mock
 from urllib.parse import unquote
 
 import pytest
@@ -49,3 +50,12 @@ def test_a_file_that_the_user_names_is_written_with_a_warning_if_git_would_stage
 def test_it_needs_no_git(world):
     (folder := world.folder / "essays").mkdir()
     assert written(world, cwd=folder) == folder / "portrait.html"
+
+
+def test_where_gits_folder_is_read_only_it_is_still_written_with_the_warning(world):
+    with (
+        mock.patch("lingxi_hooks.worktree.keep_out", side_effect=PermissionError),
+        mock.patch("lingxi_hooks.place.Place.can_write", False),
+    ):
+        assert "would stage it" in world.cli("portrait").err
+    assert (world.repo / "portrait.html").exists()

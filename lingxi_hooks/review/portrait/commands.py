@@ -28,6 +28,8 @@ def change_folder(root: str) -> Command:
 
 def to_decide(store: Store, note: Note) -> list[Command]:
     reviews = inbox.open_reviews(store, note)
+    if note.tracked and not note.overlay.review:  # nothing of it is unpublished
+        reviews.remove("publish")
     return [*(_review(note, review) for review in reviews), lingxi("Edit", "edit", note.id)]
 
 

@@ -28,7 +28,7 @@ class Row(NamedTuple):
     kind: str
     label: str
     counts: list[int | None]
-    """By week, oldest first. None for a week before the first that has counts."""
+    """By week, oldest first. None stands for a 0 from before the first day with counts."""
 
     @property
     def total(self) -> int:
@@ -80,20 +80,21 @@ class Corrections:
     def _course(self, entry: Entry, own_weeks: list[Week]) -> Course:
         taught = _taught(entry.note)
         by_week = Counter(map(weeks.monday_of, taught))
-        rows = [Row("taught", "Taught", [by_week[monday] for monday in self.mondays])]
+        rows = [self._row("taught", "Taught", [by_week[monday] for monday in self.mondays])]
         rows += self._rows(own_weeks)
         shown = [row for row in rows if row.total or row.kind == "repeated"]
         return Course(entry, taught, _repeats(entry.note), shown)
 
     def _rows(self, latest_first: list[Week]) -> list[Row]:
-        rows = []
-        for kind, label in _LABELS.items():
-            counts: list[int | None] = [
-                getattr(week, kind) if has_counts or kind == "repeated" else None
-                for week, has_counts in zip(reversed(latest_first), self._has_counts, strict=True)
-            ]
-            rows.append(Row(kind, label, counts))
-        return rows
+        oldest_first = latest_first[::-1]
+        return [
+            self._row(kind, label, [getattr(week, kind) for week in oldest_first])
+            for kind, label in _LABELS.items()
+        ]
+
+    def _row(self, kind: str, label: str, counts: list[int]) -> Row:
+        pairs = zip(counts, self._has_counts, strict=True)
+        return Row(kind, label, [count if count or is_known else None for count, is_known in pairs])
 
 
 def _by_repeats(course: Course) -> tuple[bool, date]:

@@ -55,7 +55,7 @@ def blind_spots(place: Place, settings: Config) -> Iterator[tuple[str, Command]]
     """Why a repeat may have gone uncounted, each with the next step."""
     status = commands.lingxi("See why", "status")
     if not Activity.for_display(place).fired:
-        yield "No hook has started a conversation here yet.", commands.lingxi("Set up", "install")
+        yield "The hooks have never fired here.", commands.lingxi("Set up", "install")
     if is_marked_as_paused(place.state) or is_marked_as_paused(place.home):
         yield "lingxi is paused.", commands.lingxi("Resume", "resume")
     if settings.backend == "none":
