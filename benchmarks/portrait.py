@@ -4,6 +4,8 @@ python -m benchmarks.portrait
 """
 
 import statistics
+from pathlib import Path
+from tempfile import TemporaryDirectory
 
 from benchmarks.common import fill, scratch_world, table
 from tests.support.browser import opened
@@ -18,33 +20,36 @@ _KEYSTROKE = """async (text) => {
     await frame();
     return performance.now() - start;
 }"""
+_ROUNDS = 9
 _LOADED = "performance.getEntriesByType('navigation')[0].loadEventStart"
 
 
-def milliseconds(size: int, width: int) -> tuple[float, float, float]:
-    """The median load; from a keystroke to the next painted frame, at the median and at worst."""
+def drawn(size: int, folder: str) -> Path:
     with scratch_world() as world:
         fill(world, size)
-        path = world.folder / "portrait.html"
-        world.cli("portrait", "-o", path)
-        with opened(path, width) as page:
-            loads = []
-            for _ in range(9):
-                page.reload()
-                loads.append(page.evaluate(_LOADED))
-            keys = [
-                page.evaluate(_KEYSTROKE, "migration"[:typed])
-                for _ in range(3)
-                for typed in range(10)
-            ]
-            return statistics.median(loads), statistics.median(keys), max(keys)
+        world.cli("portrait", "-o", path := Path(folder, f"{size}.html"))
+    return path
+
+
+def milliseconds(paths: list[Path], width: int) -> list[tuple[float, float, float]]:
+    """For each page: to load; and from a keystroke to the next frame, at the median and at worst.
+
+    The pages take turns, so that a busy machine slows all alike. Each figure is the median round's.
+    """
+    rounds: dict[Path, list[tuple[float, float, float]]] = {path: [] for path in paths}
+    with opened(paths[-1], width) as page:
+        for path in paths * _ROUNDS:
+            page.goto(path.as_uri())
+            keys = [page.evaluate(_KEYSTROKE, "migration"[:typed]) for typed in range(10)]
+            rounds[path].append((page.evaluate(_LOADED), statistics.median(keys), max(keys)))
+    return [tuple(map(statistics.median, zip(*some, strict=True))) for some in rounds.values()]
 
 
 if __name__ == "__main__":
     lines = []
-    for width in (390, 1280):
-        small, large = milliseconds(10, width), milliseconds(1000, width)
-        pairs = zip(small, large, strict=True)
-        cells = [f"{many / few:.1f} ({many:.0f} ms)" for few, many in pairs]
-        lines.append([width, *cells])
+    with TemporaryDirectory() as folder:
+        paths = [drawn(10, folder), drawn(1000, folder)]
+        for width in (390, 1280):
+            pairs = zip(*milliseconds(paths, width), strict=True)
+            lines.append([width, *(f"{many / few:.1f} ({many:.0f} ms)" for few, many in pairs)])
     table(["Width", "Load", "Keystroke, median", "Keystroke, worst"], lines)
