@@ -1,5 +1,6 @@
 """What git makes of the files in a work tree. Names are relative to its root."""
 
+import re
 from pathlib import Path
 
 from lingxi_hooks.git import git
@@ -36,7 +37,8 @@ def keep_out(place: Place, name: str) -> None:
         return
     exclude = Path(place.git, "info", "exclude")
     exclude.parent.mkdir(exist_ok=True)
-    if exclude.exists() and name.encode() in exclude.read_bytes():
+    entry = "/" + re.sub(r"[][*?\\]", r"\\\g<0>", name)  # git reads an entry as a glob
+    if exclude.exists() and entry.encode() in exclude.read_bytes().splitlines():
         return
     with exclude.open("a", encoding="utf-8") as file:
-        file.write(f"\n/{name}\n")
+        file.write(f"\n{entry}\n")

@@ -26,7 +26,16 @@ def test_by_default_it_lies_in_the_working_folder_and_is_not_staged(world, name)
     assert (world.repo / ".git/info/exclude").read_text().count("portrait.html") == 1
 
 
-@pytest.mark.parametrize("name", ["app/[id]", "文档", "a\n*"])
+def test_the_entry_for_one_folder_does_not_stand_in_for_another(world):
+    for name in ("site/docs", "docs", "", "app/[id]", "*", "文 档"):
+        (folder := world.repo / name).mkdir(parents=True, exist_ok=True)
+        assert written(world, cwd=folder) == folder / "portrait.html"
+    world.file("app/i/portrait.html", "Mine")
+    world.file("art/portrait.html", "Mine")
+    assert staged(world).split() == ["app/i/portrait.html", "art/portrait.html"]
+
+
+@pytest.mark.parametrize("name", ['a "b"', "a\\b", "a\n*"])
 def test_a_folder_with_an_odd_name_does_not_get_it_staged(world, name):
     (folder := world.repo / name).mkdir(parents=True)
     world.file("kept.txt", "")
