@@ -1,7 +1,6 @@
 """Did it work? A repeated correction's note was either not delivered, or delivered and ignored."""
 
 from lingxi_hooks.learn import quotes
-from lingxi_hooks.learn.finding import Finding
 from lingxi_hooks.learn.habits import HABIT_CONVERSATIONS, MOST_SHARPENINGS, Dossier
 from lingxi_hooks.memory.note import Note
 from lingxi_hooks.memory.states import State
@@ -9,23 +8,37 @@ from lingxi_hooks.memory.writer import Writer
 from lingxi_hooks.place import Place
 from lingxi_hooks.state.conversation import ConversationRecord
 from lingxi_hooks.state.logs import Heard
-from lingxi_hooks.state.sightings import conversations_of, from_reviews, in_order, latest, users_own
+from lingxi_hooks.state.sightings import (
+    Sighting,
+    conversations_of,
+    from_reviews,
+    in_order,
+    latest,
+    users_own,
+)
 from lingxi_hooks.text import union, wording
 
 MOST_SIGHTINGS = 100
 _MOST_REQUESTS, _MOST_REPEATS = 10, 50
 
 
-def record(writer: Writer, note: Note, dossier: Dossier) -> None:
-    """The note takes over the case's sightings. To do so again changes nothing."""
+def record(writer: Writer, note: Note, dossier: Dossier, *, is_merged: bool) -> None:
+    """The note takes over the case's sightings. To do so again changes nothing.
+
+    `is_merged` says that admission found the case to restate the note, which grouping may miss.
+    """
     overlay, conversation = note.overlay, dossier.conversation
     new = [sighting.without_context() for sighting in dossier.all_sightings]
     absorbed = dossier.notes if dossier.case.rewords else []
     sightings = in_order(overlay.sightings, *(old.overlay.sightings for old in absorbed), new)
     conversations = dict.fromkeys(overlay.conversations + conversations_of(users_own(sightings)))
-    is_repeat = note.active and note.id in dossier.case.notes and overlay.origin != conversation
+    is_grouped = note.id in dossier.case.notes
+    is_repeat = note.active and (is_grouped or is_merged) and overlay.origin != conversation
+    if is_repeat:  # first, since these came before any sharpening that the case brings
+        for sighting in _overlooked(writer.place, note, dossier):
+            note = _count(writer, note, sighting)
     sharpened = overlay.sharpened
-    if is_repeat and dossier.sharpens and dossier.case.is_judged:
+    if is_repeat and is_grouped and dossier.sharpens and dossier.case.is_judged:
         sharpened = [*sharpened, conversation]
     note = writer.annotate(
         note,
@@ -33,8 +46,9 @@ def record(writer: Writer, note: Note, dossier: Dossier) -> None:
         conversations=list(conversations)[-_MOST_REPEATS:],
         sharpened=sharpened,
     )
-    if is_repeat and dossier.case.correction:
-        _count(writer, note, conversation, dossier.case.correction)
+    if is_repeat and (correction := dossier.case.correction):
+        sighting = correction.sighting(conversation, dossier.provider)
+        _count(writer, note, sighting, correction.request if is_grouped else "")
     is_out_of_sight = note.state is State.WAITING and not note.overlay.review
     if is_out_of_sight and len(conversations_of(from_reviews(sightings))) >= HABIT_CONVERSATIONS:
         writer.annotate(note, review="reviewers keep asking for it")
@@ -50,24 +64,36 @@ def times(note: Note) -> list[float]:
     return [at for name, at in first.items() if name in overlay.missed + overlay.ignored]
 
 
-def _count(writer: Writer, note: Note, conversation: str, finding: Finding) -> None:
+def _overlooked(place: Place, note: Note, dossier: Dossier) -> list[Sighting]:
+    """Corrections of other conversations that were kept as a lesson, though the note existed."""
     overlay = note.overlay
+    return [
+        sighting
+        for sighting in users_own(dossier.all_sightings)
+        if sighting.is_correction
+        and sighting.conversation not in (dossier.conversation, overlay.origin)
+        and (0 < int(overlay.created_at) <= sighting.at or _was_delivered(place, note, sighting))
+    ]
+
+
+def _count(writer: Writer, note: Note, sighting: Sighting, request: str = "") -> Note:
+    """If the note was missed, the `request` becomes one of its examples."""
+    overlay, conversation = note.overlay, sighting.conversation
     if conversation in overlay.missed + overlay.ignored:
-        return
-    if _was_delivered(writer.place, note, conversation, finding):
+        return note
+    if _was_delivered(writer.place, note, sighting):
         ignored, review = [*overlay.ignored, conversation][-_MOST_REPEATS:], overlay.review
         if len(overlay.sharpened) >= MOST_SHARPENINGS and conversation not in overlay.sharpened:
             review = f"ineffective: delivered, and you still had to repeat it ({len(ignored)}x)"
             review += f"; {_advice(note)}"
-        writer.annotate(note, ignored=ignored, review=review)
-        return
+        return writer.annotate(note, ignored=ignored, review=review)
     requests = overlay.requests
-    if finding.request:
-        requests = union(requests, [finding.request])[-_MOST_REQUESTS:]
+    if request:
+        requests = union(requests, [request])[-_MOST_REQUESTS:]
     missed = overlay.missed
-    if not 0 < finding.said_at < int(overlay.created_at):  # it cannot be missed before it exists
+    if not 0 < sighting.at < int(overlay.created_at):  # it cannot be missed before it exists
         missed = [*missed, conversation][-_MOST_REPEATS:]
-    writer.annotate(note, missed=missed, requests=requests)
+    return writer.annotate(note, missed=missed, requests=requests)
 
 
 def _advice(note: Note) -> str:
@@ -78,18 +104,19 @@ def _advice(note: Note) -> str:
     return "your own wording or a check may help"
 
 
-def _was_delivered(place: Place, note: Note, conversation: str, finding: Finding) -> bool:
+def _was_delivered(place: Place, note: Note, sighting: Sighting) -> bool:
     """Before the correction, that is: the correction's own words often bring the note."""
+    conversation = sighting.conversation
     delivered_at = ConversationRecord.recover(place, conversation).first_given.get(note.id)
     said = [
         heard.at
         for heard in Heard.read(place)
-        if heard.conversation == conversation and _is_where_it_was_said(heard, finding)
+        if heard.conversation == conversation and _is_where_it_was_said(heard, sighting)
     ]
     return delivered_at is not None and delivered_at < max(said, default=float("inf"))
 
 
-def _is_where_it_was_said(heard: Heard, finding: Finding) -> bool:
-    if finding.evidence:
-        return quotes.holds(quotes.own_words(heard.text), finding.evidence[0])
-    return wording(heard.text) == wording(finding.said[0])
+def _is_where_it_was_said(heard: Heard, sighting: Sighting) -> bool:
+    if sighting.quotes:
+        return quotes.holds(quotes.own_words(heard.text), sighting.quotes[0])
+    return wording(heard.text) == wording(sighting.human)

@@ -74,7 +74,8 @@ class Settler(ABC):
             for at, dossier in enumerate(dossiers):
                 holder = outcomes[at].note if at in outcomes else dossier.holder
                 if holder and holder.id in writer.notes:
-                    repeats.record(writer, writer.notes[holder.id], dossier)
+                    is_merged = at in outcomes and outcomes[at].action == "merged"
+                    repeats.record(writer, writer.notes[holder.id], dossier, is_merged=is_merged)
                     dossier.close(known)
                 elif not all(finding.is_inferred for finding in dossier.case.findings):
                     dossier.keep_open(known)

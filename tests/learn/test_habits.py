@@ -169,6 +169,55 @@ def test_to_ask_in_advance_is_recorded_but_is_no_failure_of_the_note(world, mode
     assert model.purposes.count("adjudicate") == 1
 
 
+class Overlooking(Teacher):
+    """Its grouping sees no note."""
+
+    def group(self, data):
+        return super().group(data | {"notes": {}})
+
+
+def repeats_in_status(world):
+    return sum(week["repeated"] for week in world.cli("status", "--json").json["weeks"])
+
+
+def test_a_repeat_that_only_admission_recognises_is_counted(world, model):
+    model.model = Overlooking(MONEY)
+    learn(world, "add totals", MONEY.quote, hours_ago=9)
+    examples = the_note(world).examples
+    learn(world, "let people tip the courier", MONEY.quote, session="unaware", hours_ago=0)
+    assert world.brief(MONEY.examples[0], session="told")
+    learn(world, MONEY.examples[0], MONEY.quote, session="told", hours_ago=0)
+
+    note = the_note(world)
+    assert (note.overlay.missed, note.overlay.ignored) == (["unaware"], ["told"])
+    assert (note.examples, note.overlay.sharpened) == (examples, [])
+    assert repeats_in_status(world) == 2
+
+
+@pytest.mark.parametrize("later", [Overlooking, Teacher])
+def test_a_repeat_that_was_kept_as_a_lesson_is_counted_when_it_joins_the_note(world, model, later):
+    world.cli("remember", LINT.rule)
+    model.model = Overlooking(LINT)
+    learn(world, LINT.quote, session="first", hours_ago=0)
+    assert repeats_in_status(world) == 0
+    model.model = later(LINT)
+    learn(world, LINT.quote, session="second", hours_ago=0)
+    assert the_note(world).overlay.missed == ["first", "second"]
+    assert repeats_in_status(world) == 2
+
+
+@pytest.mark.parametrize("is_by_hand", [False, True])
+def test_a_lesson_from_before_the_note_is_no_repeat(world, model, is_by_hand):
+    learn(world, LINT.quote, session="before", hours_ago=9)
+    if is_by_hand:
+        world.note("MEM-1", LINT.rule)
+    else:
+        world.cli("remember", LINT.rule)
+    learn(world, LINT.quote, session="after", hours_ago=0)
+    overlay = the_note(world).overlay
+    assert (len(overlay.sightings), overlay.missed) == (2, ["after"])
+
+
 BEFORE_A_COMMIT = {"kind": "command", "pattern": "^git commit", "fires_on": "git commit -m a"}
 
 
