@@ -46,7 +46,12 @@ def items(store: Store) -> list[Item]:
     }
     for note, doubt in doubts(store):
         reasons.setdefault(note.id, []).append(doubt)
-    return [Item(store.notes[name], "; ".join(parts)) for name, parts in reasons.items()]
+    return [Item(store.notes[name], _as_one(parts)) for name, parts in reasons.items()]
+
+
+def _as_one(reasons: list[str]) -> str:
+    """A model's reason is a sentence, whose full stop would stand before the semicolon."""
+    return "; ".join([*(reason.rstrip(".。") for reason in reasons[:-1]), reasons[-1]])
 
 
 def decide(
@@ -107,6 +112,11 @@ def open_reviews(store: Store, note: Note) -> list[Review]:
     return reviews
 
 
+def outlasts_rejection(note: Note) -> bool:
+    """Whether it is in the inbox only for what was proposed as an addition to its tracked file."""
+    return note.tracked and bool(note.overlay.review) and note.state is State.LIVE
+
+
 def replaced_by(store: Store, note: Note) -> list[Note]:
     """What the note takes the place of, or would once it is admitted."""
     named = filter(None, map(store.notes.get, note.supersedes))
@@ -158,7 +168,7 @@ class _Reviewer:
         return f"{note.id} now replaces {', '.join(old)}. Undo with: lingxi restore {old[0]}"
 
     def reject(self, note: Note) -> str:
-        if note.tracked and note.overlay.review and note.state is State.LIVE:
+        if outlasts_rejection(note):
             self.writer.annotate(note, review="", evidence=[], examples=[], confidence=0, check={})
             stays = f"The note stays; `lingxi forget {note.id}` archives it."
             return f"Dropped what was proposed for {note.id}. {stays}"

@@ -4,6 +4,7 @@ import json
 import re
 import subprocess
 from dataclasses import replace
+from datetime import date
 
 import pytest
 
@@ -114,6 +115,66 @@ def test_a_rule_that_keeps_coming_back_is_called_ineffective(world, model):
         assert "corrections repeated 3" in page.inner_text("#note-MEM-1")
 
 
+def test_asking_ahead_is_shown_and_is_not_quoted_as_the_repeat(world, model):
+    ahead = replace(shop.TESTS, quote="and write a test for it", is_correction=False)
+    model.model = Teacher(shop.TESTS, ahead)
+    world.note("MEM-1", shop.TESTS.rule)
+    for number, lesson in enumerate([shop.TESTS, ahead, ahead]):
+        shop.converse(world, f"s{number}", RELATED, "", [lesson])
+    with opened(draw(world)) as page:
+        assert page.inner_text(".course q") == shop.TESTS.quote
+        counts = [page.inner_text(f".course .{kind} .some") for kind in ("repeated", "asked")]
+        assert counts == ["1", "2"]
+
+
+def test_repeats_that_no_card_shows_are_accounted_for(world, model):
+    world.note("MEM-1", MONEY.rule)
+    world.note("MEM-2", UTC.rule)
+    shop.converse(world, "s1", RELATED, "", [MONEY, UTC])
+    assert "Not shown below" not in draw(world).read_text()
+    world.cli("forget", "MEM-2")
+    with opened(draw(world)) as page:
+        text = page.inner_text("#corrections")
+        assert "You repeated 2 corrections" in text and page.locator(".course").count() == 1
+        assert "Not shown below: 1 repeat of notes that are no longer active." in text
+
+
+def test_a_review_is_labelled_by_what_it_does(world, model):
+    world.note("MEM-1", MONEY.rule)
+    learn(world, MONEY.quote)
+    world.note("MEM-2", USE_PYTEST, confidence=0.95)
+    world.note("MEM-3", USE_UNITTEST)
+    with opened(draw(world)) as page:
+        paste(world, page, "Drop the proposal", "#decision-MEM-1")
+        paste(world, page, "Keep both", "#decision-MEM-3")
+    assert set(states(world).values()) == {"live"} and world.cli("inbox", "--json").json == []
+
+
+def test_the_keyboard_gets_from_a_note_to_its_decision_though_that_is_folded_away(world):
+    for number, rule in enumerate(["Cache", "Sign", "Pin", "Rotate", "Name", "Quote"]):
+        world.note(f"规则{number}", f"{rule} them.", paths=["gone/**"])
+    world.file(".git/lingxi/overlay/规则5.json", json.dumps({"review": "It lasts."}))
+    with opened(draw(world), 390) as page:
+        name = page.locator(".others .decision").get_attribute("id").removeprefix("decision-")
+        tab_to(page, f"#note-{name} p a")
+        page.keyboard.press("Enter")
+        page.wait_for_selector(".decision:target")
+        page.keyboard.press("Tab")
+        page.keyboard.press("Tab")
+        label = page.locator(":focus").get_attribute("aria-label")
+        assert label == f"Copy: lingxi inbox --keep '{name}'"
+        assert "It lasts; its paths match no file" in page.inner_text("#decision-规则5")
+
+
+def test_the_file_of_a_personal_note_is_named_only_on_request(world):
+    world.cli("remember", "Address me as Captain", "--scope", "personal")
+    (path,) = (world.home / ".lingxi/memory").glob("*captain*")
+    path.write_text("---\nid: [\n---\nA rule.")
+    text = draw(world).read_text()
+    assert "captain" not in text and "wrong among your personal notes" in text
+    assert path.name in draw(world, "--personal").read_text()
+
+
 def test_a_moment_is_claimed_only_where_the_hook_has_it(world):
     world.note("MEM-1", "Drafts only.", triggers={"command": ["^gh pr create", "(unclosed"]})
     world.note("MEM-2", "Think of locks.", paths=["db/**"], triggers={"added": "ADD COLUMN"})
@@ -152,6 +213,7 @@ def test_counts_and_notes_without_dates_are_given_none(world):
         assert page.locator(".course .some").count() == 0
         assert page.locator(".all .reminded td").all_inner_texts() == [*"–––––––", "1"]
         assert page.locator(".all .repeated td").all_inner_texts() == [*"–––––––", "0"]
+        assert page.inner_text("#totals").startswith(f"Since {date.today().day} ")
         assert "Changed" not in page.inner_text("#note-MEM-1")
 
 

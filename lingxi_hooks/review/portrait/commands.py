@@ -30,7 +30,8 @@ def to_decide(store: Store, note: Note) -> list[Command]:
     reviews = inbox.open_reviews(store, note)
     if note.tracked and not note.overlay.review:  # nothing of it is unpublished
         reviews.remove("publish")
-    return [*(_review(note, review) for review in reviews), lingxi("Edit", "edit", note.id)]
+    offered = [_review(note, review, has_a_rival="replace" in reviews) for review in reviews]
+    return [*offered, lingxi("Edit", "edit", note.id)]
 
 
 def to_change(note: Note) -> list[Command]:
@@ -58,15 +59,17 @@ def to_remember(line: str) -> Command:
     return lingxi("Make it a rule", "remember", "--scope", "local", "--", scrub(one_line(line)))
 
 
-def _review(note: Note, review: Review) -> Command:
+def _review(note: Note, review: Review, *, has_a_rival: bool = False) -> Command:
     arguments = ["inbox", f"--{review}", note.id]
     match review:
         case "keep":
-            return lingxi("Keep", *arguments)
+            return lingxi("Keep both" if has_a_rival else "Keep", *arguments)
         case "publish" if note.evidence:
             return lingxi("Publish, no quotes", *arguments, "--no-quote")
         case "publish":
             return lingxi("Publish", *arguments)
+        case "reject" if inbox.outlasts_rejection(note):
+            return lingxi("Drop the proposal", *arguments)
         case "reject":
             return lingxi("Reject", *arguments)
         case "block":

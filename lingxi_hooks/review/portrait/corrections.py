@@ -9,7 +9,7 @@ from lingxi_hooks.learn import repeats
 from lingxi_hooks.memory.note import Note
 from lingxi_hooks.memory.store import Store
 from lingxi_hooks.review import weeks
-from lingxi_hooks.review.asking import day_of
+from lingxi_hooks.review.asking import Asking, Quote, day_of
 from lingxi_hooks.review.portrait.entries import Entry
 from lingxi_hooks.review.weeks import Week
 from lingxi_hooks.state.sightings import users_own
@@ -52,13 +52,23 @@ class Course:
     def last_said(self) -> date | None:
         return max(self.repeats or self.taught, default=None)
 
+    @property
+    def last_words(self) -> list[Quote]:
+        """Those of that day's correction. The user may have asked in advance since."""
+        own = users_own(self.entry.note.overlay.sightings)
+        then = [one for one in own if one.is_correction and day_of(one.at) == self.last_said]
+        asking = Asking.from_sightings(then, evidence=[]) if then else self.entry.asking
+        return asking.first_and_last()[-1:]
+
 
 class Corrections:
     def __init__(self, store: Store, entries: list[Entry]) -> None:
         total = weeks.last_weeks(store, WEEKS)
         self.mondays = [date.fromisoformat(week.start) for week in reversed(total)]
-        first_day = weeks.first_day(store.place) or str(date.max)
-        self._has_counts = [str(day + timedelta(days=6)) >= first_day for day in self.mondays]
+        first_day = weeks.first_day(store.place)
+        self._has_counts = ["" < first_day <= str(day + timedelta(days=6)) for day in self.mondays]
+        self.counted_since = "" if self._has_counts[0] else first_day
+        """The first day with counts, unless all the weeks have some."""
         self.totals = {row.kind: row for row in self._rows(total)}
         """Over all notes, as `lingxi status` has them."""
 
@@ -76,14 +86,22 @@ class Corrections:
         ]
         self.courses = sorted(courses, key=_by_repeats, reverse=True)
         self.never_repeated = len([course for course in courses if not course.entry.repeated])
+        in_courses = sum(row.total for one in courses for row in one.rows if row.kind == "repeated")
+        self.without_a_course = self.totals["repeated"].total - in_courses
 
     def _course(self, entry: Entry, own_weeks: list[Week]) -> Course:
         taught = _taught(entry.note)
-        by_week = Counter(map(weeks.monday_of, taught))
-        rows = [self._row("taught", "Taught", [by_week[monday] for monday in self.mondays])]
-        rows += self._rows(own_weeks)
+        rows = [
+            self._row("taught", "Taught", self._by_week(taught)),
+            self._row("asked", "Asked ahead", self._by_week(_asked_ahead(entry.note))),
+            *self._rows(own_weeks),
+        ]
         shown = [row for row in rows if row.total or row.kind == "repeated"]
         return Course(entry, taught, _repeats(entry.note), shown)
+
+    def _by_week(self, days: list[date]) -> list[int]:
+        counts = Counter(map(weeks.monday_of, days))
+        return [counts[monday] for monday in self.mondays]
 
     def _rows(self, latest_first: list[Week]) -> list[Row]:
         oldest_first = latest_first[::-1]
@@ -114,3 +132,11 @@ def _taught(note: Note) -> list[date]:
             first.setdefault(sighting.conversation, sighting.at)
     repeated = repeats.times(note)
     return list(filter(None, (day_of(at) for at in first.values() if at not in repeated)))
+
+
+def _asked_ahead(note: Note) -> list[date]:
+    """One for each conversation in which the user asked for it, and did not have to correct."""
+    own = users_own(note.overlay.sightings)
+    corrected = {sighting.conversation for sighting in own if sighting.is_correction}
+    times = {one.conversation: one.at for one in own if one.conversation not in corrected}
+    return list(filter(None, map(day_of, times.values())))

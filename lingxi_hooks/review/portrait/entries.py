@@ -1,5 +1,6 @@
 """Each note, with all that the page says of it."""
 
+import os
 from dataclasses import dataclass
 from datetime import date
 
@@ -23,6 +24,7 @@ _STATES = {
     State.SUPERSEDED: "Not delivered: another note has taken its place.",
     State.ARCHIVED: "Not delivered: it was forgotten or rejected.",
 }
+_PERSONAL_PROBLEM = "Something is wrong among your personal notes."
 
 
 @dataclass
@@ -91,7 +93,7 @@ class Shelf:
     """The notes that the page may show. Of the others, no word comes through another note."""
 
     def __init__(self, store: Store, *, personal: bool) -> None:
-        self._store = store
+        self._store, self._shows_personal = store, personal
         self.hidden = {
             note.id: note for note in store.notes.values() if _is_personal(note) and not personal
         }
@@ -111,6 +113,16 @@ class Shelf:
         entries = [self.entries[name] for name in self._reasons if name in self.entries]
         entries.sort(key=lambda entry: entry.note.state is State.LIVE)
         return list(map(self._decision, entries))
+
+    def problems(self) -> list[str]:
+        """Those of the notes' files. A file's name holds words of its rule."""
+        paths = [note.path for note in self.hidden.values()]
+        if not self._shows_personal:
+            paths.append(self._store.place.folder("personal") + os.sep)
+        return [
+            _PERSONAL_PROBLEM if any(path in problem for path in paths) else problem
+            for problem in self._store.problems
+        ]
 
     def _entry(self, note: Note) -> Entry:
         reason = self._reasons.get(note.id, "")

@@ -27,7 +27,7 @@ def gather(store: Store, *, personal: bool) -> dict[str, Any]:
     states = Counter(note.state for note in notes)
     # A question about a note is the inbox over again.
     questions = [question for question in Questions(place).unanswered() if not question.about]
-    problems = [*store.problems, *settings.problems, *damaged_files(place)]
+    problems = [*shelf.problems(), *settings.problems, *damaged_files(place)]
     lessons = omissions.open_lessons(place)
     return {
         "name": _name(place),
