@@ -6,8 +6,8 @@ from typing import Any
 
 from lingxi_hooks.learn.repeats import MOST_SIGHTINGS
 from lingxi_hooks.memory.note import Note
-from lingxi_hooks.state.sightings import conversations_of, from_reviews, users_own
-from lingxi_hooks.text import wording
+from lingxi_hooks.state.sightings import Sighting, conversations_of, from_reviews, users_own
+from lingxi_hooks.text import count, wording
 
 
 @dataclass(frozen=True)
@@ -43,7 +43,10 @@ class Asking:
 
     @classmethod
     def of(cls, note: Note) -> "Asking":
-        sightings = note.overlay.sightings
+        return cls.from_sightings(note.overlay.sightings, note.evidence)
+
+    @classmethod
+    def from_sightings(cls, sightings: list[Sighting], evidence: list[str]) -> "Asking":
         sighted = []
         for sighting in sightings:
             day = day_of(sighting.at)
@@ -53,7 +56,7 @@ class Asking:
             if not sighting.quotes:
                 sighted.append(Quote("", written, pasted_failure=True))
         known = {wording(quote.text) for quote in sighted}
-        undated = [Quote(text) for text in note.evidence if wording(text) not in known]
+        undated = [Quote(text) for text in evidence if wording(text) not in known]
         messages = {one.message for one in sightings}
         typed = {one.message for one in users_own(sightings) if one.quotes and not one.went_along}
         return cls(
@@ -64,6 +67,24 @@ class Asking:
             is_in_own_words=typed == messages,
             may_be_more=len(sightings) >= MOST_SIGHTINGS,
         )
+
+    @property
+    def how_often(self) -> str:
+        places = []
+        if own := self.conversations - self.pull_requests:
+            places.append(f"in {count(own, 'conversation')}")
+        if self.pull_requests:
+            places.append(f"on {count(self.pull_requests, 'pull request')}")
+        where = " and ".join(places) + (" or more" if self.may_be_more else "")
+        if self.times > self.conversations:
+            return f"at least {self.times} times, {where}"
+        return where
+
+    @property
+    def who_asked(self) -> str:
+        """A sentence without its full stop."""
+        opening = "You asked for this" if self.is_in_own_words else "This came up"
+        return f"{opening} {self.how_often}"
 
     def first_and_last(self) -> list[Quote]:
         """Two that stand for all: the user's words with a date, where there are any."""
