@@ -96,7 +96,7 @@ def test_each_note_has_the_state_counts_and_quotes_that_show_prints(world):
             dated = [quote["text"] for quote in quotes if quote["date"]]
             assert card.locator("q").all_text_contents() == dated
         habit = page.locator(".note", has_text=shop.TESTS.rule).inner_text()
-        assert "habit" in habit and "asked 4 times, in 4 conversations" in habit
+        assert "habit" in habit and "You asked for this in 4 conversations" in habit
 
 
 def test_a_guard_that_blocked_is_not_unused(world):
