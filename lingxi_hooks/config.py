@@ -117,11 +117,10 @@ def user_key_edit(place: Place, key: str, value: bool | str) -> Edit:
     return edit
 
 
-def set_user_key(place: Place, key: str, value: bool | str) -> str:
-    """Returns the sentence on how to undo it, or "" if the key had that value."""
+def set_user_key(place: Place, key: str, value: bool | str) -> None:
     edit = user_key_edit(place, key, value)
     os.makedirs(place.home, 0o700, exist_ok=True)
-    return edit.save(place)
+    edit.save(place)
 
 
 def _read(path: Path) -> dict[str, Any]:

@@ -58,6 +58,11 @@ class Place:
         return self.own_git != self.git
 
     @property
+    def is_known_by_our_folder(self) -> bool:
+        """Without git, and in a submodule, only `.lingxi/` makes this a root."""
+        return not self.git or (not self.linked and os.path.isfile(self.root + "/.git"))
+
+    @property
     def state_without_git(self) -> str:
         name = f"{os.path.basename(self.root)[:40]}-{digest(self.root)}"
         return os.path.join(self.home, "state", name)

@@ -7,6 +7,7 @@ import time
 
 from lingxi_hooks import hosts, posix
 from lingxi_hooks.config import Config
+from lingxi_hooks.deliver.leftovers import was_uninstalled
 from lingxi_hooks.errors import LingxiError
 from lingxi_hooks.hosts.launcher import renew_launchers
 from lingxi_hooks.hosts.protocol import Host
@@ -23,7 +24,6 @@ from lingxi_hooks.state.activity import Activity
 from lingxi_hooks.state.expiry import expire
 from lingxi_hooks.state.logs import Failure
 from lingxi_hooks.state.opening import open_place
-from lingxi_hooks.state.receipt import Receipt
 
 _MATRIX_SECONDS = 120
 _LAG_SECONDS = 0.5
@@ -36,7 +36,7 @@ def work(place: Place, host: str) -> None:
     _begin(place)
     outcomes = store_requests(store)  # it needs nothing else of the state, so it comes first
     waker = hosts.load(host)
-    if _was_uninstalled(place, waker):
+    if was_uninstalled(place, waker):
         return
     run = Run(store)
     run.start_from(waker)
@@ -60,18 +60,6 @@ def _begin(place: Place) -> None:
     with Activity.changing(place) as activity:
         activity.woken_at = 0
         outages.forget_if_over(activity)
-
-
-def _was_uninstalled(place: Place, host: Host) -> bool:
-    """A conversation that was open then may still run the hooks. A new one shows that some stay."""
-    if not (removed_at := Receipt.recover(place).removed_at):
-        return False
-    registrations = [
-        host.registration(place, user=True),
-        *(host.registration(Place(root), user=False) for root in (place.root, place.main_root)),
-    ]
-    last_start = Activity.recover(place).fired.get(host.name, 0)
-    return any(removed_at.get(str(each.hooks_file), 0) > last_start for each in registrations)
 
 
 def _takes_the_sweep(run: Run, host: Host) -> bool:

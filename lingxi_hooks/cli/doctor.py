@@ -102,7 +102,7 @@ def _hooks(place: Place, activity: Activity) -> Iterator[Diagnosis]:
 
 
 def _registrations(place: Place, activity: Activity) -> Iterator[Diagnosis]:
-    registered = [host.name for host in hosts.every() if _is_registered(place, host)]
+    registered = [host.name for host in hosts.every() if host.is_registered(place)]
     for host in hosts.every():
         name, fired = host.name, activity.fired.get(host.name)
         trust = f"To trust them, {host.registration(place).trust_step}."
@@ -129,17 +129,11 @@ def _registrations(place: Place, activity: Activity) -> Iterator[Diagnosis]:
             yield Diagnosis("note", f"{name}: not registered in its settings. {advice}")
 
 
-def _is_registered(place: Place, host: Host) -> bool:
-    is_installed = any(host.registration(place, user=user).is_installed() for user in (False, True))
-    return is_installed or bool(host.registration(place).plugin())
-
-
-def _installed(host: Host, places: list[Place]) -> list[Registration]:
-    """Its registrations in these checkouts, and the user's. In the home folder those are one."""
-    users = host.registration(places[0], user=True)
-    found = [host.registration(place) for place in places]
-    found = [each for each in found if each.is_installed() and not _is_same(each, users)]
-    return [*found, users] if users.is_installed() else found
+def _installed(place: Place, host: Host) -> list[Registration]:
+    """In the home folder, the repository's registration and the user's are one."""
+    users = host.registration(place, user=True)
+    found = [each for each in host.registrations(place) if each.is_installed()]
+    return [each for each in found if each.user or not _is_same(each, users)]
 
 
 def _is_same(one: Registration, other: Registration) -> bool:
@@ -150,7 +144,8 @@ def _changed_hooks(place: Place, host: Host, since: float) -> Path | None:
     """A file whose hooks the host may be skipping. A worktree has the main checkout's."""
     if not host.registration(place).needs_trust_after_a_change:
         return None
-    files = [each.hooks_file for each in _installed(host, [Place(place.main_root)])]
+    installed = _installed(Place(place.main_root), host)
+    files = [each.hooks_file for each in installed if not each.is_trusted()]
     if plugin := host.registration(place).plugin():
         files.append(plugin.hooks_file)
     # A copy may keep its original's time of modification.
@@ -159,8 +154,7 @@ def _changed_hooks(place: Place, host: Host, since: float) -> Path | None:
 
 def _outdated(place: Place, host: Host) -> Iterator[str]:
     """An earlier release's registration still works, so none of this is a problem."""
-    places = [place, Place(place.main_root)] if place.linked else [place]
-    for registration in _installed(host, places):
+    for registration in _installed(place, host):
         command = f"`lingxi install{flags(host.name, registration.user)}`"
         if registration.place is not place:
             command += f" in {registration.place.root}"
@@ -169,9 +163,14 @@ def _outdated(place: Place, host: Host) -> Iterator[str]:
         except (LingxiError, OSError) as error:
             yield f"{command} would fail. {error}"
             continue
-        if files:
-            names = ", ".join(place.relative(str(path)) or str(path) for path in files)
-            yield f"the registration is out of date. Run {command}, which renews {names}."
+        names = ", ".join(place.relative(str(path)) or str(path) for path in files)
+        if any(map(Path.exists, files)):
+            yield (
+                "the registration is out of date, unless you have edited it. "
+                f"Run {command}, which renews {names}."
+            )
+        elif files:
+            yield f"the registration lacks {names}. Unless that is meant, run {command}."
     plugin = host.registration(place).plugin()
     if plugin and plugin.version != __version__:
         yield (

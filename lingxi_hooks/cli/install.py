@@ -86,7 +86,7 @@ def install(
         "`lingxi init` gives it a head start, from your rule files and older conversations.",
     )
     if second_look is not None or any(each.takes_a_second_look for each in chosen):
-        _offer_second_look(place, settings, second_look)
+        _offer_second_look(place, settings, second_look, f"lingxi install{flags(host, user)}")
     _say_who_takes_no_second_look(place, chosen)
 
 
@@ -120,7 +120,11 @@ def _mention_other_hosts(place: Place, user: bool) -> None:
             say(f"{host.title} is on this machine too. `{command}` adds it.")
 
 
-def _offer_second_look(place: Place, settings: config.Config, answer: bool | None) -> None:
+def _offer_second_look(
+    place: Place, settings: config.Config, answer: bool | None, command: str
+) -> None:
+    is_on = f"The second look is on. `{command} --no-second-look` switches it off."
+    is_off = f"The second look is off. `{command} --second-look` switches it on."
     if answer is None and "second_look" not in settings.model_fields_set:
         say(
             "Optional: a model can take a second look at each prompt, for rules that apply to it.",
@@ -131,12 +135,12 @@ def _offer_second_look(place: Place, settings: config.Config, answer: bool | Non
             f"for about {_second_look_cost()} each.",
         )
         if not sys.stdin.isatty() or agents.called_by_agent():
-            say("It is off. `lingxi install --second-look` switches it on.")
+            say(is_off)
             return
         answer = confirm("Switch it on?", False)
     if answer is not None:
-        undo = config.set_user_key(place, "second_look", answer)
-        say(f"The second look is {'on' if answer else 'off'}. {undo}".rstrip())
+        config.set_user_key(place, "second_look", answer)
+        say(is_on if answer else is_off)
 
 
 def _say_who_takes_no_second_look(place: Place, chosen: list[Host]) -> None:

@@ -46,7 +46,7 @@ def save(plan: Plan, registrations: list[Registration], named: Collection[Edit] 
     for registration in registrations:
         if plan.wanted:
             after.removed_at.pop(str(registration.hooks_file), None)
-        elif registration.is_installed():
+        elif registration.is_installed() or registration.is_among(before.hooks_files):
             after.removed_at[str(registration.hooks_file)] = time.time()
     if plan.wanted:
         after.save(plan.place)

@@ -50,10 +50,10 @@ def uninstall(host: OnlyHost = None, user: User = False, yes: Yes = False) -> No
     for each in chosen:
         say(f"{'Removed from' if each in removed else 'Not registered with'} {each.name}.")
     if removed:
+        _say_what_still_runs(place, removed)
         names = dict.fromkeys(host or (None if each.is_usual else each.name) for each in removed)
-        commands = " with ".join(f"`lingxi install{flags(name, user)}`" for name in names)
-        say("An open conversation may keep these hooks until it ends, but they start no learning.")
-        say(f"{commands} brings it back. The files as they were are in {backup_folder(place)}.")
+        command = " && ".join(f"lingxi install{flags(name, user)}" for name in names)
+        say(f"`{command}` brings it back. The files as they were are in {backup_folder(place)}.")
     if not user and not host:
         _tidy(place)
     if host:
@@ -62,12 +62,24 @@ def uninstall(host: OnlyHost = None, user: User = False, yes: Yes = False) -> No
         _say_what_stays(place)
 
 
+def _say_what_still_runs(place: Place, removed: list[Host]) -> None:
+    staying = [host for host in removed if host.is_registered(place)]
+    for host in staying:
+        files = [str(each.hooks_file) for each in host.registrations(place) if each.is_installed()]
+        through = ", ".join(dict.fromkeys(files)) or "the plugin"
+        say(f"{host.title} still runs lingxi here, through {through}.")
+    if not staying:
+        say("An open conversation may keep these hooks until it ends, but they call no model.")
+
+
 def _tidy(place: Place) -> None:
     """Without a note or a task in it, `.lingxi/` would be a stray in `git status`."""
     folder = Path(place.in_tree(".lingxi"))
     if (folder / "state").is_symlink():
         (folder / "state").unlink()
-    if is_tree_bare(place) and not worktree.tracked(place, [".lingxi/.gitignore"]):
+    if place.is_known_by_our_folder or not is_tree_bare(place):
+        return
+    if not worktree.tracked(place, [".lingxi/.gitignore"]):
         shutil.rmtree(folder)
 
 
@@ -78,7 +90,10 @@ def _say_what_stays(place: Place) -> None:
         say(*(f"  {folder}" for folder in kept))
     runtime = Path(place.home, "venv")
     if runtime.is_dir():
-        parts = [runtime, *launchers(place.home), Path.home() / ".local/bin/lingxi"]
+        parts = [runtime, *launchers(place.home)]
+        link = Path.home() / ".local/bin/lingxi"
+        if Path(os.path.realpath(link)).is_relative_to(os.path.realpath(place.home)):
+            parts.append(link)
         command = shlex.join(["rm", "-rf", *map(str, parts)])
         say(f"Once no repository uses lingxi, this removes the program: {command}")
 

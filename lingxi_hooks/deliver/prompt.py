@@ -95,11 +95,14 @@ def _forgotten(moment: Moment, record: ConversationRecord) -> list[str]:
     """The agent would go on following a rule that it was told, and that the user has undone."""
     agent = moment.event.agent
     told = [*record.given.get(agent, ()), *record.named]
-    rules = cache.forgotten(moment.index, told) if told else []
+    if not told or not (rules := cache.forgotten(moment.index, told)):
+        return []
+    from lingxi_hooks.deliver import summary
+
     lines = brief.first(list(map(brief.withdrawal, rules)), brief.BRIEF_BYTES)
     for rule in rules[: len(lines)]:
         record.take_back(agent, rule.id)
-    return lines
+    return lines + summary.after_a_withdrawal(moment, record)
 
 
 def _offer_init(moment: Moment) -> dict[str, Any]:
@@ -141,8 +144,10 @@ def _look_again(moment: Moment) -> dict[str, Any]:
     if not room or len(given) == len(shortlist):
         return {}
 
-    from lingxi_hooks.deliver import second_look
+    from lingxi_hooks.deliver import leftovers, second_look
 
+    if leftovers.was_uninstalled(place, moment.host):
+        return {}
     picks = second_look.pick_for_the_hook(place, event, request, previous, shortlist, given)
     with moment.record() as record:
         offers = [(rule, "a model's second look picked it") for rule in picks[:room]]

@@ -38,6 +38,16 @@ def since_the_start(moment: Moment, record: ConversationRecord) -> list[str]:
     return _tell(moment, record, rules, room - len(brief.HEADING), 0)
 
 
+def after_a_withdrawal(moment: Moment, record: ConversationRecord) -> list[str]:
+    """The lines for what a summary would name only now, such as a rule that had been reversed."""
+    if not record.started:
+        return []
+    settings = moment.index.settings
+    _, rules = compose(moment.index.by_standing(_MOST_CONSIDERED), settings.start_bytes)
+    rules = [rule for rule in rules if not record.was_named(rule.id, rule.text)]
+    return _tell(moment, record, rules, settings.brief_bytes - len(brief.HEADING), 0)
+
+
 def told_whole(index: Index) -> set[str]:
     """The ids of the rules that a summary of all states, in full or by their gists."""
     rules = index.by_standing(_MOST_CONSIDERED)

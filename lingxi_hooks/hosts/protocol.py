@@ -229,6 +229,18 @@ class Host:
         registration_type: type[Registration] = self._module("registration").REGISTRATION
         return registration_type(self.name, place, user=user)
 
+    def registrations(self, place: Place) -> list[Registration]:
+        """All whose hooks may run here: this checkout's, the main checkout's and the user's."""
+        found = [self.registration(place)]
+        if place.linked and found[0].uses_the_main_checkouts_hooks():
+            found.append(self.registration(Place(place.main_root)))
+        return [*found, self.registration(place, user=True)]
+
+    def is_registered(self, place: Place) -> bool:
+        """By any of those, or by the plugin."""
+        is_installed = any(each.is_installed() for each in self.registrations(place))
+        return is_installed or bool(self.registration(place).plugin())
+
     def _module(self, name: str) -> Any:
         """A module of its package that is too slow to import for every event."""
         return __import__(f"{__package__}.{self.name}.{name}", fromlist=[name])

@@ -123,6 +123,14 @@ class Registration(ABC):
             return bool(re.search(r"lingxi-hook\b", read_text(self.hooks_file)))
         return False
 
+    def is_trusted(self) -> bool:
+        """Whether the host's own files show that it runs the hooks as they are now."""
+        return False
+
+    def uses_the_main_checkouts_hooks(self) -> bool:
+        """Whether the host does so in this checkout, which is a linked worktree."""
+        return False
+
     def outdated_files(self) -> list[Path]:
         """Those that `install` would change. Raises LingxiError where it would."""
         plan = Plan(self.place, {}, wanted=True)

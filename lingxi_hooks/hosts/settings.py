@@ -96,14 +96,14 @@ def _is_our_server(entry: object) -> bool:
     return isinstance(entry, dict) and BIN in str(entry.get("args"))
 
 
-def _is_our_handler(value: object) -> bool:
+def is_our_handler(value: object) -> bool:
     command = (value.get("command") or value.get("bash")) if isinstance(value, dict) else ""
     return f'{BIN}/lingxi-hook"' in str(command)
 
 
 def _holds_our_hook(value: object) -> bool:
     if isinstance(value, dict):
-        return _is_our_handler(value) or any(map(_holds_our_hook, value.values()))
+        return is_our_handler(value) or any(map(_holds_our_hook, value.values()))
     return isinstance(value, list) and any(map(_holds_our_hook, value))
 
 
@@ -118,8 +118,8 @@ def _without_ours(groups: list[Any]) -> list[Any]:
     others = []
     for group in groups:
         handlers = group.get("hooks") if isinstance(group, dict) else None
-        if not isinstance(handlers, list) or not any(map(_is_our_handler, handlers)):
+        if not isinstance(handlers, list) or not any(map(is_our_handler, handlers)):
             others.append(group)
-        elif rest := [handler for handler in handlers if not _is_our_handler(handler)]:
+        elif rest := [handler for handler in handlers if not is_our_handler(handler)]:
             others.append(group | {"hooks": rest})
     return others

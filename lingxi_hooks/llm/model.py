@@ -12,7 +12,8 @@ from pydantic import BaseModel, ValidationError
 from lingxi_hooks import hosts
 from lingxi_hooks.config import Config
 from lingxi_hooks.hosts.prompts import OWN_CALL
-from lingxi_hooks.llm import answers
+from lingxi_hooks.hosts.protocol import Host
+from lingxi_hooks.llm import answers, providers
 from lingxi_hooks.llm.answers import Answer
 from lingxi_hooks.llm.budget import Budget
 from lingxi_hooks.llm.clients import Client, client_type
@@ -58,13 +59,20 @@ def who_pays(config: Config) -> str:
     if config.backend in _PAYERS:
         return _PAYERS[config.backend]
     if config.backend != "auto":
-        return client_type(config.backend).payer()
+        return _payer(next(host for host in hosts.every() if host.backend == config.backend))
     clauses: list[str] = []
     for host in hosts.every():
         if host.backend:
             whose = f"{host.title}'s" if clauses else f"{host.title}'s conversations"
-            clauses.append(f"for {whose}, {client_type(host.backend).payer()}")
+            clauses.append(f"for {whose}, {_payer(host)}")
     return "; ".join(clauses)
+
+
+def _payer(host: Host) -> str:
+    """A client that is set up for another provider may use neither its login nor its usual key."""
+    if endpoint := host.endpoint_from_here():
+        return f"the account of {providers.named(host, endpoint)}"
+    return client_type(host.backend).payer()
 
 
 def _default_backend(host_name: str) -> str:

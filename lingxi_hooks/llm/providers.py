@@ -22,7 +22,7 @@ class Providers:
         seen = ConversationRecord.recover(self.place, conversation.id).endpoints
         possible = seen or self._known_variables(host, conversation.cwd)
         held = (host.endpoint_of(conversation, one, was_seen=bool(seen)) for one in possible)
-        return " or ".join(sorted({_named(host, endpoint) for endpoint in held}))
+        return " or ".join(sorted({named(host, endpoint) for endpoint in held}))
 
     def reason_to_wait(self, conversation: Conversation) -> str:
         host = hosts.load(conversation.host)
@@ -33,7 +33,7 @@ class Providers:
                 f"{host.title} cannot serve as a backend. "
                 "To have its conversations read, set `backend` in your config"
             )
-        held, reached = self.of(conversation), _named(host, host.endpoint_from_here())
+        held, reached = self.of(conversation), named(host, host.endpoint_from_here())
         if held == reached:
             return ""
         return (
@@ -55,7 +55,7 @@ class Providers:
         return list(ConversationRecord.read_all(self.place).values())
 
 
-def _named(host: Host, endpoint: dict[str, str]) -> str:
+def named(host: Host, endpoint: dict[str, str]) -> str:
     if not endpoint:
         return f"{host.title}'s own provider"
     settings = ", ".join(f"{name}={value}" for name, value in sorted(endpoint.items()))

@@ -46,8 +46,9 @@ def is_tree_bare(place: Place) -> bool:
     """Whether `.lingxi/` holds only what lingxi generates."""
     folder = Path(place.in_tree(".lingxi"))
     ignore = folder / ".gitignore"
-    files = {path for path in (folder, *folder.rglob("*")) if path.is_symlink() or path.is_file()}
-    if files - {folder / "memory/INDEX.md"} != {ignore} or ignore.is_symlink():
+    generated = {ignore, folder / "memory", folder / "memory/project", folder / "memory/INDEX.md"}
+    found = {folder, *folder.rglob("*")}
+    if found - generated != {folder} or any(map(Path.is_symlink, found)) or not ignore.is_file():
         return False
     return ignore.read_bytes() == IGNORED.encode()
 

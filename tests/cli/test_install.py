@@ -1,4 +1,5 @@
 import json
+import re
 import subprocess
 
 import pytest
@@ -77,7 +78,11 @@ def test_uninstall_keeps_our_folder_for_anything_of_the_users(world, name):
     assert path.read_text() == "# mine\n"
 
 
-def test_uninstall_gives_a_command_that_removes_the_program_and_no_note(world):
+@pytest.mark.parametrize("target", [".lingxi/bin/lingxi", "pipx/lingxi"])
+def test_uninstall_gives_a_command_that_removes_the_program_and_no_note(world, target):
+    link = world.home / ".local/bin/lingxi"
+    link.parent.mkdir(parents=True)
+    link.symlink_to(world.home / target)
     world.cli("install")
     world.cli("remember", "Be brief", "--scope", "personal")
     (world.home / ".lingxi/venv").mkdir()
@@ -86,6 +91,7 @@ def test_uninstall_gives_a_command_that_removes_the_program_and_no_note(world):
     subprocess.run(command, shell=True, check=True, cwd=world.repo, env=world.env)
 
     assert not (world.home / ".lingxi/venv").exists()
+    assert link.is_symlink() == target.startswith("pipx")
     assert not list((world.home / ".lingxi/bin").iterdir())
     assert len(world.notes()) == 1
 
@@ -107,6 +113,88 @@ def test_a_hook_that_outlives_uninstall_sends_nothing_to_a_model(world, model, f
         world.hook("SessionStart", "codex", arguments=["plugin"], source="startup", session="s2")
     work(world.place, "codex")
     assert [note["one_liner"] for note in world.notes()] == [MONEY.rule]
+
+
+@pytest.mark.parametrize(
+    "commands",
+    [
+        ["install", "install --user", "uninstall"],
+        ["install", "install --user", "uninstall --user"],
+        ["install", "uninstall", "install --user"],
+        ["install --user", "uninstall --user", "install --host codex"],
+        ["install", "uninstall --host claude"],
+    ],
+    ids=", ".join,
+)
+def test_an_open_conversation_is_learned_from_while_a_registration_stays(world, model, commands):
+    world.hook("SessionStart", "codex", source="startup")
+    transcript(world, MONEY.quote, host="codex")
+    for command in commands:
+        world.cli(*command.split())
+
+    work(world.place, "codex")
+
+    assert [note["one_liner"] for note in world.notes()] == [MONEY.rule]
+
+
+def test_uninstall_in_another_repository_stops_nothing_here(world, model):
+    other = world.folder / "other"
+    world.git("init", "-q", other)
+    world.cli("install", cwd=other)
+    world.cli("uninstall", cwd=other)
+    (world.repo / ".codex").symlink_to(other)
+    transcript(world, MONEY.quote, host="codex")
+
+    work(world.place, "codex")
+
+    assert [note["one_liner"] for note in world.notes()] == [MONEY.rule]
+
+
+def test_uninstall_names_a_registration_that_stays(world):
+    world.cli("install")
+    world.cli("install", "--user", "--host", "codex")
+
+    said = world.cli("uninstall").out
+
+    assert f"Codex still runs lingxi here, through {world.home}/.codex/hooks.json." in said
+    assert "Claude Code still" not in said
+
+
+def test_one_command_brings_back_all_that_uninstall_removed(world):
+    for flags in ([], ["--host", "copilot"], ["--host", "gemini"]):
+        world.cli("install", *flags)
+    installed = tree(world.repo)
+
+    command = re.search("`(.*)` brings it back", world.cli("uninstall").out)[1]
+    subprocess.run(command, shell=True, check=True, cwd=world.repo, env=world.env, input=b"")
+
+    assert tree(world.repo) == installed
+
+
+def test_uninstall_keeps_an_empty_folder_of_the_users(world):
+    """A submodule of shared rules is one until it is checked out."""
+    world.cli("install")
+    (world.repo / ".lingxi/memory/share").mkdir()
+
+    world.cli("uninstall")
+
+    assert (world.repo / ".lingxi/memory/share").is_dir()
+
+
+@pytest.mark.parametrize("kind", ["submodule", "without git"])
+def test_uninstall_keeps_our_folder_where_notes_are_found_by_it(world, kind):
+    root = world.folder / "plain"
+    if kind == "submodule":
+        world.git("submodule", "add", "-q", world.repo, "part")
+        root = world.repo / "part"
+    for name in (".lingxi", "src"):
+        (root / name).mkdir(parents=True)
+    world.cli("install", cwd=root)
+    world.cli("remember", "Use uv", "--scope", "local", cwd=root)
+
+    world.cli("uninstall", cwd=root)
+
+    assert len(world.notes(cwd=root / "src")) == 1
 
 
 def test_a_skill_of_the_user_keeps_its_name(world):
@@ -149,6 +237,23 @@ def test_an_inherited_key_is_named_as_the_payer(world):
         "overrides a Claude subscription"
         in world.cli("status", env={"ANTHROPIC_API_KEY": "dummy"}).out
     )
+
+
+@pytest.mark.parametrize("backend", ["auto", "codex"])
+def test_codex_with_another_provider_is_not_said_to_use_its_login(world, backend):
+    world.configure(backend=backend)
+    assert "your Codex login" in world.cli("install").out
+    world.file(world.home / ".codex/config.toml", 'model_provider = "ollama"\n')
+
+    said = world.cli("install").out
+
+    assert "the account of Codex with model_provider=ollama" in said
+    assert "Codex login" not in said
+
+
+def test_claude_on_a_cloud_is_not_said_to_use_its_login(world):
+    said = world.cli("status", env={"CLAUDE_CODE_USE_BEDROCK": "1"}).out
+    assert "the account of Claude Code with CLAUDE_CODE_USE_BEDROCK=1" in said
 
 
 def test_an_earlier_registration_is_replaced_where_it_stands(world):

@@ -302,6 +302,6 @@ def test_the_second_look_is_set_above_any_table_and_comments_stay(world):
     (world.home / ".lingxi").mkdir()
     (world.home / ".lingxi/config.toml").symlink_to(real)
 
-    assert "To undo" in world.cli("install", "--second-look").out
+    assert "--no-second-look" in world.cli("install", "--second-look").out
 
     assert real.read_bytes().startswith(b"# Mine\r\nmax_notes = 2 # few\r\nsecond_look = true\r\n")

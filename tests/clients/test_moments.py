@@ -2,7 +2,9 @@
 
 import pytest
 
+from lingxi_hooks.hosts import transcripts
 from tests.clients.test_guards import MAY_EDIT
+from tests.support.api import Call
 from tests.support.clients import create, shell
 
 
@@ -43,6 +45,25 @@ def test_an_error_brings_its_reminder(world, clients, host):
     requests = clients.talk(host, "do it", script=script, flags=MAY_EDIT[host])
 
     assert [request.count("Fetch the zorbs again") for request in requests] == [1, 1, 2]
+
+
+def test_claudes_turn_continues_once_for_a_subagents_edit_and_adds_no_words(world, clients):
+    world.cli("remember", "Ship a test", "--path", "src/**", "--require-edit", "tests/**")
+    task = {"description": "write", "prompt": "write it", "run_in_background": False}
+    script = [
+        Call("Agent", task),
+        create("claude", world.repo / "src/a.py", "x"),
+        "The subagent has finished.",
+        "Done.",
+        create("claude", world.repo / "src/b.py", "x"),
+        "Done, and still without a test.",
+    ]
+
+    requests = clients.talk("claude", "do it", script=script, flags=["--allowedTools", "Write"])
+
+    assert [text.count("Nothing under tests/** was") for text in requests] == [0, 0, 0, 0, 1, 1]
+    (path,) = world.home.glob(".claude/projects/*/*.jsonl")
+    assert [turn.text for turn in transcripts.read(path).turns] == ["do it"]
 
 
 def test_an_owed_test_holds_the_commit_and_nothing_is_said_once_it_is_written(world, clients, host):

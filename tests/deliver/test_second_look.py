@@ -1,3 +1,6 @@
+import re
+import shlex
+
 import pytest
 
 from tests.support.api import Status
@@ -59,7 +62,31 @@ def test_install_names_the_gain_and_the_cost_and_leaves_it_off(world):
     said = world.cli("install").out
     assert "It adds little" in said
     assert "tokens" in said
-    assert "It is off" in said
+    assert "The second look is off" in said
+
+
+@pytest.mark.parametrize("flags", [[], ["--host", "codex", "--user"]])
+def test_the_advice_for_switching_it_back_keeps_later_settings(world, flags):
+    path = world.home / ".lingxi/config.toml"
+    path.unlink()
+    said = world.cli("install", *flags, "--no-second-look").out
+    path.write_text(path.read_text() + "max_notes = 2\n")
+
+    command = shlex.split(re.search("is off. `(.*)`", said)[1])
+    world.cli(*command[1:])
+
+    assert command == ["lingxi", "install", *flags, "--second-look"]
+    assert path.read_text() == "second_look = true\nmax_notes = 2\n"
+    assert "rm " not in said
+
+
+def test_a_hook_that_outlives_uninstall_takes_no_look(world, model):
+    world.cli("install")
+    world.cli("uninstall")
+    assert (look(world, HIDDEN), model.own) == ("", [])
+
+    world.cli("install")
+    assert MONEY.rule in look(world, HIDDEN)
 
 
 def test_it_has_its_own_daily_cap(world, model):

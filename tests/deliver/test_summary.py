@@ -148,6 +148,27 @@ def test_an_agent_that_knows_a_rule_is_told_once_that_it_was_forgotten(world, re
     assert "Indent with tabs, everywhere." in agent.hears()
 
 
+@pytest.mark.parametrize(
+    ("other", "keys"),
+    [("Indent with four spaces.", {"supersedes": ["MEM-TABS"]}), ("Indent with tabs.", {})],
+    ids=["a reversal", "a duplicate"],
+)
+def test_a_rule_that_stands_again_comes_with_the_withdrawal(world, other, keys):
+    world.note("MEM-TABS", "Indent with tabs.", confidence=0.8)
+    world.note("MEM-OTHER", other, confidence=0.9, **keys)
+    world.note("MEM-UTC", "Store times in UTC.")
+    agent = Agent(world)
+    assert "MEM-TABS" not in agent.start()
+
+    world.cli("forget", "MEM-OTHER")
+
+    assert agent.hears().splitlines()[1:] == [
+        f'- Withdrawn from this memory: "{other}" (MEM-OTHER)',
+        "- Indent with tabs. (MEM-TABS)",
+    ]
+    assert not agent.hears()
+
+
 def test_a_gist_does_not_outlive_the_wording_that_it_was_written_for(world):
     name = remember(world, "Indent with tabs.", "--gist", "Tabs", "--scope", "local")
     path = world.repo / world.cli("show", name, "--json").json["path"]

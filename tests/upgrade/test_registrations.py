@@ -84,6 +84,25 @@ def test_the_users_own_settings_and_layout_are_not_out_of_date(world):
     assert notes(world, "out of date") == []
 
 
+def test_a_deleted_file_is_named_as_missing(world):
+    world.cli("install")
+    (world.repo / ".mcp.json").unlink()
+
+    assert notes(world, "out of date") == []
+    assert len(notes(world, "claude: the registration lacks .mcp.json.")) == 1
+
+
+@pytest.mark.parametrize("is_committed", [False, True])
+def test_a_worktree_is_registered_where_the_host_uses_the_main_checkouts_hooks(world, is_committed):
+    world.cli("install")
+    if is_committed:
+        world.commit()
+
+    found = notes(world, "not registered", cwd=world.worktree())
+
+    assert [text.partition(":")[0] for text in found] == ([] if is_committed else ["codex"])
+
+
 def test_in_the_home_folder_the_users_registration_is_not_taken_for_a_repositorys(world):
     world.cli("install", "--user")
 
@@ -129,8 +148,19 @@ def test_codex_skips_renewed_hooks_until_they_are_approved_again(world, clients,
     assert "hooks.json has changed" in text
 
     approve()
-    assert is_delivered()
     assert notes(world, REVIEW) == []
+    assert is_delivered()
+
+    path = world.repo / ".codex/hooks.json"
+    settings = json.loads(path.read_text())
+    theirs = {"hooks": [{"type": "command", "command": "true"}]}
+    settings["hooks"]["SessionStart"].append(theirs)
+    path.write_text(json.dumps(settings))
+    assert notes(world, REVIEW) == []
+
+    settings["hooks"]["SessionStart"].reverse()  # an approval covers the position
+    path.write_text(json.dumps(settings))
+    assert len(notes(world, REVIEW)) == 1
 
 
 @pytest.mark.parametrize("by_url", [False, True])

@@ -55,6 +55,9 @@ class ClaudeRegistration(Registration):
         plan.settings(self.locate(".mcp.json", _user_servers_file()), set_server)
         plan.settings(self.hooks_file, set_hooks_and_permissions)
 
+    def uses_the_main_checkouts_hooks(self) -> bool:
+        return True
+
     def find_plugin(self) -> Plugin | None:
         if not _read("settings.json")["enabledPlugins"][FULL_NAME]:
             return None

@@ -2,10 +2,12 @@
 
 import os
 import tomllib
+from contextlib import suppress
 from pathlib import Path
 
+from lingxi_hooks.errors import LingxiError
 from lingxi_hooks.files import read_text
-from lingxi_hooks.hosts.codex import home
+from lingxi_hooks.hosts.codex import approvals, home
 from lingxi_hooks.hosts.launcher import mcp_command
 from lingxi_hooks.hosts.plan import Plan
 from lingxi_hooks.hosts.plugin import FULL_NAME, MARKETPLACE, NAME, Plugin
@@ -51,6 +53,14 @@ class CodexRegistration(Registration):
             self.locate(".codex/config.toml", Path(home(), "config.toml")),
             lambda settings: settings.set_server("mcp_servers", mcp_server()),
         )
+
+    def is_trusted(self) -> bool:
+        with suppress(OSError, LingxiError, ValueError, LookupError, TypeError, AttributeError):
+            return approvals.are_approved(self.hooks_file)
+        return False
+
+    def uses_the_main_checkouts_hooks(self) -> bool:
+        return Path(self.place.root, ".codex").is_dir()
 
     def find_plugin(self) -> Plugin | None:
         settings = tomllib.loads(read_text(Path(home(), "config.toml")))
