@@ -1,7 +1,8 @@
 """One conversation, from its turns to notes.
 
 Each answer is saved before the next step, and the last step can be repeated. So a job that is
-killed, or runs out of budget, goes on where it stopped. Nothing is paid for or stored twice.
+killed, or runs out of budget, goes on where it stopped. Nothing is stored twice, and only
+grouping is paid for again, if the lessons or notes have changed in between.
 """
 
 from typing import Any
@@ -30,7 +31,7 @@ class Job(Settler):
     def __init__(self, store: Store, conversation: Conversation, providers: Providers) -> None:
         provider = providers.of(conversation)
         super().__init__(store, conversation.id, provider, is_backend_chosen=providers.is_chosen)
-        self._key = digest(conversation.id)
+        self._key, self._transcript = digest(conversation.id), conversation.path
         checkpoint = Checkpoint.read(store.place, self._key)
         self.read_turns, self._retracted = checkpoint.read_turns, checkpoint.retracted
         try:
@@ -64,6 +65,7 @@ class Job(Settler):
         self, asker: Model, turns: list[Turn], autonomy: str, *, goes_on: bool = False
     ) -> list[Outcome]:
         """While the conversation `goes_on`, only a candidate is worth the further calls."""
+        self._catch_up()
         for part in self.unsent(turns):
             self._extract(asker, part)
         self._retract()
@@ -117,6 +119,7 @@ class Job(Settler):
 
     def _save(self) -> None:
         Checkpoint(
+            transcript=self._transcript,
             read_turns=self.read_turns,
             findings=[scrub_all(finding.model_dump()) for finding in self._findings],
             cases=[scrub_all(case.model_dump()) for case in self._cases],

@@ -68,8 +68,10 @@ class Case(BaseModel):
     """The keys of the earlier lessons that are the same thing."""
     notes: list[str] = []
     bearing: Bearing = "none"
+    basis: str = ""
+    """A digest of the lessons and notes that there were when its job last looked."""
     is_compared: bool = True
-    """The first release set a payload against the notes last, and may have left one before that."""
+    """False if it has not been set against all the notes, so that the next sweep has to."""
 
     is_judged: bool = False
     payload: Payload | None = None

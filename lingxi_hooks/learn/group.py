@@ -12,6 +12,7 @@ from lingxi_hooks.llm import model
 from lingxi_hooks.memory.note import Note
 from lingxi_hooks.memory.states import State
 from lingxi_hooks.memory.store import Store
+from lingxi_hooks.place import digest
 from lingxi_hooks.search.terms import STOP_WORDS, words
 from lingxi_hooks.state.sightings import Lessons
 from lingxi_hooks.text import one_line
@@ -50,7 +51,20 @@ def group(asker: model.Model, store: Store, known: Lessons, findings: list[Findi
         groups = [one for one in asker.ask(question, Grouping).groups if _pick(findings, one.new)]
     grouped = {number for one in groups for number in one.new}
     groups += [Group(new=[n]) for n in range(1, len(findings) + 1) if n not in grouped]
-    return [_case(one, findings, keys, notes) for one in groups]
+    cases = [_case(one, findings, keys, notes) for one in groups]
+    mark_basis(cases, store, known)
+    return cases
+
+
+def basis(store: Store, known: Lessons) -> str:
+    """It changes when a lesson or a note comes or goes."""
+    return digest(" ".join(sorted([*known.lessons, *store.notes])))
+
+
+def mark_basis(cases: list[Case], store: Store, known: Lessons) -> None:
+    current = basis(store, known)
+    for case in cases:
+        case.basis = current
 
 
 def _case(one: Group, findings: list[Finding], keys: list[str], notes: list[Note]) -> Case:

@@ -3,7 +3,7 @@
 import time
 from abc import ABC, abstractmethod
 
-from lingxi_hooks.learn import adjudicate, repeats
+from lingxi_hooks.learn import adjudicate, group, repeats
 from lingxi_hooks.learn.admission import submit
 from lingxi_hooks.learn.finding import Case, Finding
 from lingxi_hooks.learn.habits import Dossier
@@ -30,6 +30,19 @@ class Settler(ABC):
     def _save(self) -> None:
         """Keep the findings and cases, in one write with how far the source has been read."""
 
+    def _catch_up(self) -> None:
+        """Cases that had to wait know nothing of the lessons and notes that came meanwhile."""
+        if not self._cases:
+            return
+        self.store.refresh()
+        current = group.basis(self.store, Lessons.recover(self.store.place))
+        for case in [case for case in self._cases if case.basis not in ("", current)]:
+            if case.is_judged:
+                case.is_compared = False
+            else:
+                self._cases.remove(case)
+                self._findings += [one for one in case.findings if one not in self._findings]
+
     def _settle(self, asker: Model, autonomy: str) -> list[Outcome]:
         """Adjudicate the cases that are due, and store what comes of all."""
         outcomes = []
@@ -41,6 +54,7 @@ class Settler(ABC):
             left = [dossier.case for dossier in dossiers if dossier.is_due]
             outcomes += self._write([one for one in dossiers if not one.is_due], known, autonomy)
             self._cases = left
+            group.mark_basis(left, self.store, known)
             self._save()
         return outcomes
 

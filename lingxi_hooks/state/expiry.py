@@ -12,8 +12,8 @@ from lingxi_hooks.state.conversation import ConversationRecord
 from lingxi_hooks.state.queue import Checkpoint
 
 _DAY = 86400
-_RECORD_DAYS, _CHECKOUT_DAYS = 30, 90
-_DAYS_KEPT = {Checkpoint.NAME.format("*"): 90, "index/*.db": 14, "**/.*.tmp": 0.05}
+_RECORD_DAYS, _CHECKOUT_DAYS, _CHECKPOINT_DAYS = 30, 90, 90
+_DAYS_KEPT = {"index/*.db": 14, "**/.*.tmp": 0.05}
 
 
 def expire(place: Place, index_in_use: str) -> None:
@@ -26,6 +26,10 @@ def expire(place: Place, index_in_use: str) -> None:
         with suppress(OSError, DamagedError):
             if _is_older(ConversationRecord.location(place, key), _RECORD_DAYS):
                 _expire_record(place, key)
+    for key in Checkpoint.keys(place):
+        with suppress(OSError):
+            if _is_older(Checkpoint.location(place, key), _CHECKPOINT_DAYS):
+                _expire_checkpoint(place, key)
     with Activity.changing(place) as activity:
         activity.checkouts = {
             root: at
@@ -36,6 +40,14 @@ def expire(place: Place, index_in_use: str) -> None:
 
 def _is_older(path: Path | str, days: float) -> bool:
     return time.time() - os.path.getmtime(path) > days * _DAY
+
+
+def _expire_checkpoint(place: Place, key: str) -> None:
+    # Its turns may count as read, so that what was found in them would not be found again.
+    with suppress(DamagedError):
+        if os.path.isfile(Checkpoint.read(place, key).transcript):
+            return
+    Checkpoint.remove(place, key)
 
 
 def _expire_record(place: Place, key: str) -> None:

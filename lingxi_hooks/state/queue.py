@@ -31,6 +31,7 @@ class Checkpoint(StateFile):
 
     NAME = "queue/jobs/{}.json"
 
+    transcript: str = ""
     read_turns: list[str] = []
     """The ids of the turns that extraction has seen."""
     findings: list[dict[str, object]] = []

@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterable, Iterator
-from contextlib import suppress
 from functools import cached_property
 from pathlib import Path
 from typing import Any
@@ -113,10 +112,15 @@ class GeminiReader(Reader):
     @cached_property
     def _typed(self) -> set[str]:
         """All that was entered in its interface in this folder. Nothing else marks a script."""
-        with suppress(OSError, LingxiError, ValueError, LookupError, TypeError):
-            entries = orjson.loads(read_text(self._beside("logs.json"), _LOG_BYTES))
+        path = self._beside("logs.json")
+        try:
+            entries = orjson.loads(read_text(path, _LOG_BYTES))
             return {spoken(str(entry["message"])).strip() for entry in entries}
-        return set()
+        except orjson.JSONDecodeError:  # it is rewritten in place at every prompt
+            advice = "Gemini CLI may be writing it; if not, delete it."
+            raise LingxiError(f"{path} is not whole. {advice}") from None
+        except (OSError, LingxiError, LookupError, TypeError):
+            return set()
 
     def _beside(self, name: str) -> str:
         return beside_the_chats(self.conversation.path, name)

@@ -71,6 +71,7 @@ class ReviewJob(Settler):
 
     def run(self, asker: Model) -> None:
         """Raises ModelError or GitHubError, with all saved that was done by then."""
+        self._catch_up()
         self._finish(asker)
         for part in self._parts():
             self._extract(asker, part)
