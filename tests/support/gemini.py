@@ -118,8 +118,9 @@ def log_typed(folder, session, *messages):
 def gemini_transcript(world, turns, session, cwd):
     """The path and the records of a conversation in its interface."""
     folder = world.home / ".gemini/tmp" / os.path.basename(cwd)
-    log_typed(folder, session, *(text for role, text in turns if role == "user"))
-    (folder / ".project_root").write_text(cwd)
+    if not (marker := folder / ".project_root").exists() or marker.read_text() != cwd:
+        folder.mkdir(parents=True, exist_ok=True)
+        marker.write_text(cwd)
     records = [{"sessionId": session, "projectHash": "0", "kind": "main"}]
     for number, (role, text) in enumerate(turns):
         own = f"{session}-{number}"

@@ -9,7 +9,7 @@ from pathlib import Path
 from lingxi_hooks.hosts.claude import folder_name
 from lingxi_hooks.text import timestamp
 from tests.support import copilot
-from tests.support.gemini import gemini_transcript
+from tests.support.gemini import gemini_transcript, log_typed
 
 
 def transcript(world, *turns, host="claude", cwd=None, hours_ago=2, session=None):
@@ -24,21 +24,9 @@ def transcript(world, *turns, host="claude", cwd=None, hours_ago=2, session=None
         time.time() - 3600 * hours_ago,
     )
     turns = [("user", turn) if isinstance(turn, str) else turn for turn in turns]
-    if host == "claude":
-        path = world.home / ".claude/projects" / folder_name(cwd) / f"{session}.jsonl"
-        records = _claude(turns, session, cwd)
-    elif host == "copilot":
-        path = world.home / ".copilot/session-state" / session / "events.jsonl"
-        records = copilot.transcript_records(turns, session, cwd)
-    elif host == "gemini":
-        path, records = gemini_transcript(world, turns, session, cwd)
-    else:
-        path = (
-            world.home
-            / ".codex/sessions/2026/01/01"
-            / f"rollout-2026-01-01T00-00-00-{session}.jsonl"
-        )
-        records = _codex(turns, session, cwd)
+    path, records = path_and_records(world, turns, host, session, cwd)
+    if host == "gemini":
+        log_typed(path.parents[1], session, *(text for role, text in turns if role == "user"))
     Path(path).parent.mkdir(parents=True, exist_ok=True)
     with path.open("w", encoding="utf-8") as file:
         file.writelines(
@@ -46,6 +34,20 @@ def transcript(world, *turns, host="claude", cwd=None, hours_ago=2, session=None
         )
     os.utime(path, (at, at))
     return path
+
+
+def path_and_records(world, turns, host, session, cwd):
+    """The records have no time yet."""
+    if host == "claude":
+        path = world.home / ".claude/projects" / folder_name(cwd) / f"{session}.jsonl"
+        return path, _claude(turns, session, cwd)
+    if host == "copilot":
+        path = world.home / ".copilot/session-state" / session / "events.jsonl"
+        return path, copilot.transcript_records(turns, session, cwd)
+    if host == "gemini":
+        return gemini_transcript(world, turns, session, cwd)
+    path = world.home / f".codex/sessions/2026/01/01/rollout-2026-01-01T00-00-00-{session}.jsonl"
+    return path, _codex(turns, session, cwd)
 
 
 def _claude(turns, session, cwd):

@@ -1,0 +1,1 @@
+"""Whether lingxi loses anything under stress, and whether its state stays bounded."""
