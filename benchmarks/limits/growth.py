@@ -96,7 +96,7 @@ def notes(world: World, promises: Promises, size: int) -> Results:
             {"check": {"require_edit": [f"{word}/**"]}},
         ][number % 6]
         if number % 6 > 3 and not paths[number % len(paths)]:  # or every edit would owe them all
-            keys = {"check": {"forbid_command": f"^{word}"}}
+            keys = {"check": {"target": "command", "forbid": f"^{word}"}}
         ((key, value),) = keys.items()
         path = world.project / f"MEM-{number}.md"
         path.write_text(path.read_text().replace("---\n", f"---\n{key}: {json.dumps(value)}\n", 1))
