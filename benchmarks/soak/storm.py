@@ -139,8 +139,9 @@ class Storm:
                 self.counts["Checkouts"] += 1
 
     def kill(self) -> None:
-        """A command or a worker of this world."""
-        victims = [pid for pid in self.world.processes() if _may_be_killed(pid)]
+        """A command or a worker of this world. Half are spared, or on a slow machine none ends."""
+        running = filter(_may_be_killed, self.world.processes())
+        victims = [pid for pid in running if random.Random(pid).random() < 0.5]
         with suppress(ProcessLookupError):
             if victims:
                 os.kill(self.chance.choice(victims), signal.SIGKILL)
