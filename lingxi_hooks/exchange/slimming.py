@@ -42,7 +42,6 @@ def _plan(place: Place, old: Document, known: Known, told: set[str]) -> Slimming
     edit = Edit.of(old.source.path)
     document = sources.document(place, old.source, edit.text)
     lines = edit.text.split("\n")
-    gone: set[int] = set()
 
     def without(numbers: set[int]) -> str:
         return "\n".join(line for at, line in enumerate(lines) if at not in numbers)
@@ -52,13 +51,22 @@ def _plan(place: Place, old: Document, known: Known, told: set[str]) -> Slimming
         meant = [each.rule for each in document.passages if each.lines.start not in numbers]
         return [each.rule for each in sources.document(place, old.source, text).passages] == meant
 
+    def removable(units: list[range], gone: set[int]) -> set[int]:
+        """All together if that works, and else by halves, since each try parses the whole file."""
+        more = gone | {at for unit in units for at in unit if lines[at].strip()}
+        if more == gone or means_the_same(without(more), more):
+            return more
+        if len(units) == 1:
+            return gone
+        half = len(units) // 2
+        return removable(units[half:], removable(units[:half], gone))
+
+    delivered = []
     for unit, members in _units(document).items():
         notes = [_delivering(document, member, known, told) for member in members]
         if all(notes) and _hold_every_word(lines[unit.start : unit.stop], notes):
-            more = gone | {at for at in unit if lines[at].strip()}
-            if means_the_same(without(more), more):
-                gone = more
-    if gone:
+            delivered.append(unit)
+    if gone := removable(delivered, set()):
         spare = _spare_blank_lines(lines, gone)
         edit.change(without(gone | spare), verify=lambda text: means_the_same(text, gone))
     items = [each for each in document.passages if each.kind == "item"]

@@ -1,8 +1,10 @@
 import random
 import re
+from unittest import mock
 
 import pytest
 
+from lingxi_hooks.exchange import sources
 from tests.support.looks import told_at_the_start
 
 
@@ -128,3 +130,14 @@ def test_no_word_is_lost_that_is_not_in_a_note(world, seed):
     kept = path.read_text() + " ".join(note["one_liner"] for note in world.notes())
     assert set(re.findall(r"w\d+x", text)) == set(re.findall(r"w\d+x", kept))
     assert len(path.read_text()) < len(text)
+
+
+def test_a_file_is_parsed_no_more_often_for_having_more_rules(world):
+    def parses(name, numbers):
+        world.file(name, "".join(f"- Always pin package {number}.\n" for number in numbers))
+        with mock.patch.object(sources, "document", wraps=sources.document) as parse:
+            world.cli("import", name, "--slim", "--yes", "--no-model")
+        assert "pin" not in (world.repo / name).read_text()
+        return parse.call_count
+
+    assert parses("AGENTS.md", range(2)) == parses("CLAUDE.md", range(2, 22))
