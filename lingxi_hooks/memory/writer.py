@@ -126,7 +126,11 @@ class Writer:
         overlay = Overlay.recover(self.place, note.id)
         overlay = overlay.replace(**scrub_all(fields))
         self._save_overlay(note.id, overlay)
-        annotated = notefile.overlaid(self.on_disk(note), overlay)
+        try:
+            held = self.on_disk(note)
+        except (FileNotFoundError, LingxiError):  # git takes no lock of ours to switch branches
+            held = note
+        annotated = notefile.overlaid(held, overlay)
         annotated.state, annotated.is_copy = note.state, note.is_copy and bool(overlay.copy)
         self.notes[note.id] = annotated
         return annotated

@@ -4,6 +4,7 @@ import os
 import time
 from dataclasses import replace
 
+from lingxi_hooks.memory import lifecycle
 from lingxi_hooks.memory.store import Store
 from lingxi_hooks.state.queue import Checkpoint
 from lingxi_hooks.state.sightings import Lessons
@@ -97,3 +98,15 @@ def test_a_conversation_waits_while_gemini_rewrites_its_log_of_typed_prompts(wor
     work(world.place, "claude")
 
     assert rules(world) == [MONEY.rule]
+
+
+def test_what_is_added_to_a_note_is_kept_if_a_checkout_takes_its_file_just_then(world):
+    path = world.note("MEM-1", UTC.rule)
+    text, store = path.read_text(), Store(world.place)
+
+    with store.writing() as writer:
+        path.unlink()
+        lifecycle.extend(writer, store.get("MEM-1"), "enriched", examples=UTC.examples)
+    path.write_text(text)
+
+    assert Store(world.place).get("MEM-1").examples == UTC.examples
