@@ -175,9 +175,11 @@ def write(world: World) -> Lines:
         world, "A write of 50", command, payloads(50), says='"matches_today": 0', lacks="null"
     )
     yield _try(world, "51, in brief", command, payloads(51), says='"matches_today": null')
-    yield _try(world, "A write of 20 MB", command, payloads(1).ljust(20_000_000), says="created")
+    yield _try(
+        world, "20 million characters", command, payloads(1).ljust(20_000_000), says="created"
+    )
     too_long = payloads(1).ljust(20_000_001)
-    yield _try(world, "A byte more, refused", command, too_long, says="in parts", code=1)
+    yield _try(world, "One more, refused", command, too_long, says="in parts", code=1)
     yield _try(
         world, "A write of 10,001, refused", command, payloads(10_001), says="10,000", code=1
     )

@@ -7,7 +7,6 @@ from collections import defaultdict
 from collections.abc import Callable, Iterator
 from functools import partial, update_wrapper
 from itertools import cycle
-from pathlib import Path
 
 from benchmarks.common import REPOSITORIES, fill, notes_of, scratch_world
 from benchmarks.conversation import Conversation, Json, install
@@ -26,6 +25,7 @@ from lingxi_hooks.state.sightings import Lesson, Lessons, Sighting
 from lingxi_hooks.worker import work
 from tests.support.api import Api
 from tests.support.teacher import MONEY, Teacher
+from tests.support.teacher import Lesson as Taught
 from tests.support.transcripts import transcript
 from tests.support.world import World
 
@@ -73,16 +73,14 @@ def _sweep(world: World) -> Measured:
     return measure(world, [*runtime.command("lingxi_hooks.worker"), str(world.repo), "claude"])
 
 
-def _say(world: World, promises: Promises, host: str, *lessons) -> None:
+def _say(world: World, promises: Promises, host: str, lesson: Taught) -> None:
     session = promises.word()
-    turns = [turn for lesson in lessons for turn in (*_WORK, lesson.quote)]
-    transcript(world, *turns, host=host, session=session)
-    for lesson in lessons:
-        promises.was_said(lesson, session)
+    transcript(world, *_WORK, lesson.quote, host=host, session=session)
+    promises.was_said(lesson, session)
 
 
 def notes(world: World, promises: Promises, size: int) -> Results:
-    """Each has a trigger or a check, of the six kinds in turn."""
+    """Each has a trigger or a check, of each kind in turn."""
     fill(world, size)
     paths = [note["paths"] for name in REPOSITORIES for note in notes_of(name)]
     for number in range(size):
@@ -183,7 +181,7 @@ def _transcript(host: str, world: World, promises: Promises, size: int) -> Resul
     promises.teacher.lessons = {MONEY.quote: MONEY}
     work_on_it = [*_WORK, ("tool", "a line of output\n" * 2720)] * 20
     turns = [turn for number in range(size) for turn in (f"explain module {number}", *work_on_it)]
-    path: Path = transcript(world, *turns, MONEY.quote, host=host, session="long")
+    path = transcript(world, *turns, MONEY.quote, host=host, session="long")
     promises.was_said(MONEY, "long")
     yield f"A transcript of {host}, in MB", _sweep(world)
     expect(0.95 < path.stat().st_size / size / 1e6 < 1.05, "its size", path.stat().st_size)
