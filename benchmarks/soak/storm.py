@@ -35,6 +35,7 @@ _HOUR, _YEAR = 3600, 365 * 86400
 _TRANSCRIPTS = (".claude/projects", ".codex/sessions", ".copilot/session-state", ".gemini/tmp")
 _FULL_DISK = ("No space left on device", "database or disk is full")
 _HIDES_A_FAILURE = " 2>/dev/null || true"
+_CHECKED = "Holds and owed edits that were checked"
 _MOST_OPEN_REQUESTS = 100
 """Well under the number of lessons that lingxi keeps."""
 
@@ -44,7 +45,7 @@ class Storm:
         self.world, self.api = world, api
         self.promises = Promises(api.model, seed)
         self.chance = random.Random(seed)
-        self.counts: Counter[str] = Counter()
+        self.counts: Counter[str] = Counter({_CHECKED: 0})
         self.faults: list[str] = []
         self._open_requests: list[Lesson] = []
         self._requests = threading.Lock()
@@ -85,7 +86,7 @@ class Storm:
             conversation.prompt(self.chance.choice(_PROMPTS))
             unmet = [expected for expected, is_met in work(conversation) if not is_met]
             if self._upsets == over:
-                self.counts["Holds and owed edits that were checked"] += 1
+                self.counts[_CHECKED] += 1
                 self.faults += [f"Not so in {host}: {expected}" for expected in unmet]
         lessons = [self._request(), self._request()]
         if self.chance.random() < 0.5:
