@@ -1,6 +1,8 @@
 """Recall quality, through the registered hook, with weights that have not seen the repository.
 
-python -m benchmarks.recall [--plot FILE] [--record FOLDER] [--histories FOLDER ...]
+python -m benchmarks.recall [--histories FOLDER ...] [--second-look] [--record FOLDER] [--plot FILE]
+
+The second look's recorded answers fit only the weights that the documented histories give.
 """
 
 import argparse
@@ -54,10 +56,10 @@ def use_weights(world: World, fitted: fit.Fitted) -> None:
 
 
 def through_the_hook(
-    repository: str, fitted: fit.Fitted | None, replay: Replay
+    repository: str, fitted: fit.Fitted | None, replay: Replay, rankers: list[str]
 ) -> dict[str, list[Result]]:
     results = {}
-    for name in (LOCAL, BARE, SECOND_LOOK) if replay.answers or replay.folder else (LOCAL, BARE):
+    for name in rankers:
         with scratch_world() as world:
             for note in notes_of(repository):
                 add_note(world, note | {"examples": []} if name == BARE else note)
@@ -146,14 +148,18 @@ def main() -> None:
     parser.add_argument("--plot", type=Path, metavar="FILE")
     parser.add_argument("--record", type=Path, metavar="FOLDER")
     parser.add_argument("--histories", type=Path, nargs="+", default=[], metavar="FOLDER")
+    parser.add_argument("--second-look", action="store_true")
     options = parser.parse_args()
+    rankers = [LOCAL, BARE]
+    if options.second_look or options.record:
+        rankers.append(SECOND_LOOK)
     folds, results = fit.folds(fit.all_trials(options.histories)), defaultdict(list)
     with Replay("second-look", options.record) as replay:
         for name in REPOSITORIES:
-            found = through_the_hook(name, folds[name], replay)
+            found = through_the_hook(name, folds[name], replay, rankers)
             for ranker, own in (found | by_baselines(name)).items():
                 results[ranker] += own
-        held_out = through_the_hook(HELD_OUT, None, replay)
+        held_out = through_the_hook(HELD_OUT, None, replay, rankers)
     table(["Ranker", *_HEADER], [[name, *row(own)] for name, own in results.items()])
     table(
         [f"Held out: {HELD_OUT}", *_HEADER], [[name, *row(own)] for name, own in held_out.items()]
