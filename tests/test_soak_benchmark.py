@@ -2,6 +2,7 @@
 
 import json
 import shutil
+from types import SimpleNamespace
 
 import pytest
 
@@ -9,6 +10,7 @@ from benchmarks.conversation import Conversation
 from benchmarks.history.registered import arguments_of
 from benchmarks.soak import agent
 from benchmarks.soak.promises import Promises
+from benchmarks.soak.storm import Storm
 from lingxi_hooks.hook.main import respond
 from lingxi_hooks.hosts import HOSTS, transcripts
 from lingxi_hooks.memory.store import Store
@@ -63,3 +65,12 @@ def test_each_loss_and_each_double_is_named(world, model):
     (world.project / "MEM-2.md").unlink()
     shutil.rmtree(world.state / "local")
     assert broken() == {"Lost spoken rule", "Lost habit", "Lost sighting"}
+
+
+def test_a_storm_that_checked_no_hold_is_a_fault(world):
+    storm = Storm(world, SimpleNamespace(model=Teacher()), seed=0)
+    storm.counts.update(["Checkouts", "Kills", "Full disks", "Clock jumps"])
+
+    (fault,) = storm.untried()
+
+    assert "Holds and owed edits" in fault

@@ -146,13 +146,13 @@ def turn(world: World) -> Lines:
 
 def rule_file(world: World) -> Lines:
     rules = "".join(f"- Always do so: {text}\n" for text in _made_up_rules(100))
-    code = "\n```\n" + "print('one more line of an example')\n" * 53_000 + "```\n"
+    code = "\n# Example\n\n```\n" + "print('one more line of an example')\n" * 53_000 + "```\n"
     command = ["lingxi", "import", "AGENTS.md", "--no-model", "--yes"]
     world.file("AGENTS.md", _padded(rules + code, "\n", 2_000_001))
     yield _try(world, "A rule file past 2 MB, refused", command, says="2,000,000 bytes", code=1)
     world.file("AGENTS.md", _padded(rules + code, "\n", 2_000_000))
     yield _try(world, "A rule file of 2 MB, with 100 rules", command)
-    expect(len(world.notes()) >= 99, "its rules are imported")
+    expect(len(world.notes()) == 100, "each of its rules is imported")
 
 
 def checked_file(world: World) -> Lines:

@@ -160,7 +160,9 @@ def conversations(world: World, promises: Promises, size: int) -> Results:
     for number in range(_HOOK_RUNS):
         start = json.dumps(world.payload("SessionStart", session=str(number), source="startup"))
         hook = ["sh", "-c", hook_command("claude")]
-        yield "Conversations on disk: a start", measure(world, hook, start, bare_starts=1)
+        result = measure(world, hook, start, bare_starts=1)
+        expect("additionalContext" in result.out, "a start brings the summary", result)
+        yield "Conversations on disk: a start", result
     for _ in range(_RUNS):
         _say(world, promises, "claude", promises.new_rule())
         yield "Conversations on disk: a sweep that learns a rule", _sweep(world)

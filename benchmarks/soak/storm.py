@@ -36,6 +36,8 @@ _TRANSCRIPTS = (".claude/projects", ".codex/sessions", ".copilot/session-state",
 _FULL_DISK = ("No space left on device", "database or disk is full")
 _HIDES_A_FAILURE = " 2>/dev/null || true"
 _CHECKED = "Holds and owed edits that were checked"
+_TRIALS = (_CHECKED, "Checkouts", "Kills", "Full disks", "Clock jumps")
+_DONE_OR_KILLED = (0, -signal.SIGKILL)
 _MOST_OPEN_REQUESTS = 100
 """Well under the number of lessons that lingxi keeps."""
 
@@ -45,7 +47,7 @@ class Storm:
         self.world, self.api = world, api
         self.promises = Promises(api.model, seed)
         self.chance = random.Random(seed)
-        self.counts: Counter[str] = Counter({_CHECKED: 0})
+        self.counts: Counter[str] = Counter(dict.fromkeys(_TRIALS, 0))
         self.faults: list[str] = []
         self._open_requests: list[Lesson] = []
         self._requests = threading.Lock()
@@ -123,7 +125,7 @@ class Storm:
 
     def _command(self, *arguments: str) -> bool:
         done = self._run(["lingxi", *arguments])
-        if done.returncode > 0:
+        if done.returncode not in _DONE_OR_KILLED:
             self.counts["Commands that were refused with a reason"] += 1
             is_busy = "Another lingxi process" in done.stderr
             if "Traceback" in done.stderr or not (is_busy or _is_about_the_disk(done.stderr)):
@@ -165,7 +167,7 @@ class Storm:
         Conversation(self.world, host, lambda _, payload: self.hook(command, payload)).start()
         with self._upset() if seconds > 0 else nullcontext():
             done = self._run(self._shifted(seconds, "worker", host))
-        if done.returncode > 0 and not _is_about_the_disk(done.stderr):
+        if done.returncode not in _DONE_OR_KILLED and not _is_about_the_disk(done.stderr):
             self.faults.append(f"A worker failed: {done}")
         self.counts["Clock jumps"] += 1
 
@@ -202,9 +204,13 @@ class Storm:
                 yield f"The trigger of a habit holds nothing in {host}: {habit.rule}"
         if not (self.promises.acknowledged and self.promises.spoken and self.promises.habits):
             yield "The storm was too short to try rules and habits."
+        yield from self.untried()
         with suppress(AssertionError):
             until(lambda: not self.world.processes())
         yield from (f"Process {pid} remains." for pid in self.world.processes())
+
+    def untried(self) -> list[str]:
+        return [f"The storm was too short. {name}: 0" for name in _TRIALS if not self.counts[name]]
 
     def _shifted(self, seconds: int, kind: str, host: str) -> list[str]:
         module = ["env", "-C", str(SOURCE), sys.executable, "-m", "benchmarks.soak.shifted"]
