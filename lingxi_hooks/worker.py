@@ -46,7 +46,7 @@ def work(place: Place, host: str) -> None:
     if not (sweeps or outcomes):
         return
     if sweeps:
-        expire(place, index_path(place))
+        expire(place, index_path(place), run.progress)
         weeks.keep_tally(place)
     store.refresh()
     waiting = [item.note.id for item in inbox.items(store)]

@@ -57,6 +57,8 @@ class Conversation:
     """One of our own model calls."""
     recognised: bool = False
     """Some record had a shape that we know as part of a dialogue."""
+    unsure: str = ""
+    """Why its turns that count as scripted may have been typed after all."""
     records: int = 0
     turns: list[Turn] = field(default_factory=list)
     abandoned: list[Turn] = field(default_factory=list)

@@ -30,7 +30,7 @@ class Estimate:
     tokens: int = 0
     """Those that extraction reads."""
     left_out: list[str] = field(default_factory=list)
-    """Why the backend may not read some."""
+    """Why some have to wait."""
 
     @property
     def most_calls(self) -> int:

@@ -50,7 +50,7 @@ class Run:
         self.budget = Budget(self.place, "capture", *caps, insist=insist)
         self.report = Report()
         self.withheld: dict[Path, str] = {}
-        """The conversations that the backend may not read, each with why."""
+        """The conversations that have to wait, each with why."""
         self._providers = Providers(self.place, self.config)
         self._insists = insist
         """The user has named the transcripts."""
@@ -138,6 +138,8 @@ class Run:
             conversation = transcripts.read(path)
             if reason := select.reason_to_skip(conversation, self.place, self.config):
                 self.report.remarks.append(f"Skipped {path.name}: {reason}.")
+            elif reason := select.reason_to_wait(conversation, self.config):
+                self._withhold(path, reason)
             elif turns := self._unread(conversation):
                 self._seen.update(turn.id for turn in turns)
                 self._withholds(path, conversation)
@@ -163,6 +165,9 @@ class Run:
         entry.host = conversation.host
         if reason := select.reason_to_skip(conversation, self.place, self.config):
             self._skip(entry, "skipped", reason)
+        elif reason := select.reason_to_wait(conversation, self.config):
+            self._withhold(path, reason)
+            entry.state, entry.why = "waiting", reason
         elif conversation.recognised:
             self._run_job(conversation, entry)
         else:
@@ -200,9 +205,12 @@ class Run:
 
     def _withholds(self, path: Path, conversation: Conversation) -> bool:
         if reason := self._providers.reason_to_wait(conversation):
-            self.withheld[path] = reason
-            self.report.remarks.append(f"A conversation waits: {reason}.")
+            self._withhold(path, reason)
         return bool(reason)
+
+    def _withhold(self, path: Path, reason: str) -> None:
+        self.withheld[path] = reason
+        self.report.remarks.append(f"A conversation waits: {reason}.")
 
     def _model(self, host: str) -> Model:
         return Model(backend_for(self.config, host), self.budget)

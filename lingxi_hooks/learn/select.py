@@ -37,10 +37,14 @@ def reason_to_skip(conversation: Conversation, place: Place, config: Config) -> 
     if (
         conversation.turns
         and all(turn.scripted for turn in conversation.turns)
-        and not config.capture_scripted
+        and not (config.capture_scripted or conversation.unsure)
     ):
         return "scripted; set `capture_scripted = true` in your config to learn from such runs"
     return ""
+
+
+def reason_to_wait(conversation: Conversation, config: Config) -> str:
+    return "" if config.capture_scripted else conversation.unsure
 
 
 def _folders_elsewhere(conversation: Conversation, place: Place, *, is_named: bool) -> set[str]:

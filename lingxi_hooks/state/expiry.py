@@ -9,6 +9,7 @@ from lingxi_hooks.errors import DamagedError
 from lingxi_hooks.place import Place
 from lingxi_hooks.state.activity import Activity
 from lingxi_hooks.state.conversation import ConversationRecord
+from lingxi_hooks.state.progress import Progress
 from lingxi_hooks.state.queue import Checkpoint
 
 _DAY = 86400
@@ -16,7 +17,7 @@ _RECORD_DAYS, _CHECKOUT_DAYS, _CHECKPOINT_DAYS = 30, 90, 90
 _DAYS_KEPT = {"index/*.db": 14, "**/.*.tmp": 0.05}
 
 
-def expire(place: Place, index_in_use: str) -> None:
+def expire(place: Place, index_in_use: str, progress: Progress) -> None:
     for pattern, days in _DAYS_KEPT.items():
         for path in Path(place.state).glob(pattern):
             with suppress(OSError):
@@ -29,7 +30,7 @@ def expire(place: Place, index_in_use: str) -> None:
     for key in Checkpoint.keys(place):
         with suppress(OSError):
             if _is_older(Checkpoint.location(place, key), _CHECKPOINT_DAYS):
-                _expire_checkpoint(place, key)
+                _expire_checkpoint(place, key, progress)
     with Activity.changing(place) as activity:
         activity.checkouts = {
             root: at
@@ -42,10 +43,11 @@ def _is_older(path: Path | str, days: float) -> bool:
     return time.time() - os.path.getmtime(path) > days * _DAY
 
 
-def _expire_checkpoint(place: Place, key: str) -> None:
+def _expire_checkpoint(place: Place, key: str, progress: Progress) -> None:
     # Its turns may count as read, so that what was found in them would not be found again.
     with suppress(DamagedError):
-        if os.path.isfile(Checkpoint.read(place, key).transcript):
+        transcript = Path(Checkpoint.read(place, key).transcript)
+        if progress.can_go_on(transcript):
             return
     Checkpoint.remove(place, key)
 

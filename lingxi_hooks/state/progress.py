@@ -58,6 +58,11 @@ class Progress(StateFile):
     def failed_at(self, path: Path) -> float:
         return self.sessions.get(key_of(path), Entry()).failed_at
 
+    def can_go_on(self, path: Path) -> bool:
+        """Whether a pass or a backfill could still finish its job."""
+        entry = self.sessions.get(key_of(path), Entry())
+        return entry.state in ("waiting", "open", "failed") and os.path.isfile(entry.path)
+
     def seen_turns(self) -> set[str]:
         """Across all transcripts, since a fork copies its parent's turns."""
         return {turn for entry in self.sessions.values() for turn in entry.seen}

@@ -8,6 +8,7 @@ from unittest import mock
 import pytest
 
 from lingxi_hooks.state.expiry import expire
+from lingxi_hooks.state.progress import Progress
 from lingxi_hooks.text import timestamp
 from tests.support.teacher import MONEY, UTC
 from tests.support.transcripts import transcript
@@ -57,7 +58,7 @@ def test_a_fork_that_copies_ids_sends_only_its_own_prompts(world, model, parent_
     if parent_is == "deleted long ago":
         parent.unlink()
         os.utime(record, (0, 0))
-        expire(world.place, "")
+        expire(world.place, "", Progress())
     elif parent_is == "without a whole record":
         record.write_text("{")
 

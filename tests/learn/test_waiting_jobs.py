@@ -1,11 +1,17 @@
 """A job that has to wait loses nothing, whatever happens in the meantime."""
 
+import json
 import os
 import time
 from dataclasses import replace
 
+import pytest
+
+from lingxi_hooks.hosts import transcripts
 from lingxi_hooks.memory import lifecycle
 from lingxi_hooks.memory.store import Store
+from lingxi_hooks.state.conversation import ConversationRecord
+from lingxi_hooks.state.progress import MOST_ATTEMPTS, Progress
 from lingxi_hooks.state.queue import Checkpoint
 from lingxi_hooks.state.sightings import Lessons
 from lingxi_hooks.worker import work
@@ -55,6 +61,22 @@ def test_it_pays_for_no_second_grouping_if_nothing_was_stored_meanwhile(world, m
     assert model.purposes == ["extract", "group", "adjudicate"]
 
 
+@pytest.mark.parametrize("governed", [False, True])
+def test_a_note_that_the_first_release_paid_for_is_stored_without_a_call(world, model, governed):
+    path = stop_after_grouping(world, model, MONEY.quote)
+    ((key, job),) = Checkpoint.read_all(world.place).items()
+    said = {"evidence": [MONEY.quote], "said": [MONEY.quote], "said_at": time.time(), "request": ""}
+    finding = {"scene": "At work", "choice": MONEY.rule, "confidence": 0.85, **said}
+    payload = MONEY.payload(source="heartbeat", confidence=0.85)
+    passed = {"finding": finding, "payload": payload, "governed": governed}
+    Checkpoint(read_turns=job.read_turns, passed=[passed]).save(world.place, key)
+
+    world.cli("distill", "--transcript", path)
+
+    assert sorted(rules(world)) == [UTC.rule, MONEY.rule]
+    assert model.purposes == ["extract", "group"]
+
+
 def age_and_sweep(world):
     (job,) = (world.state / "queue/jobs").iterdir()
     os.utime(job, (time.time() - 365 * 86400,) * 2)
@@ -87,17 +109,89 @@ def test_they_expire_once_it_is_gone(world, model):
     assert Checkpoint.keys(world.place) == []
 
 
-def test_a_conversation_waits_while_gemini_rewrites_its_log_of_typed_prompts(world, model):
-    path = transcript(world, MONEY.quote, host="gemini")
-    log = path.parents[1] / "logs.json"
-    whole = log.read_text()
-    log.write_text("")
+def test_they_expire_if_the_job_can_never_go_on(world, model):
+    path = stop_after_grouping(world, model, MONEY.quote)
+    ConversationRecord(transcript=str(path), private=True).save(
+        world.place, transcripts.read(path).id
+    )
+
+    age_and_sweep(world)
+
+    assert Checkpoint.keys(world.place) == []
+
+
+def test_they_stay_if_the_transcript_was_only_moved(world, model):
+    path = stop_after_grouping(world, model, MONEY.quote)
+    moved = path.rename(world.home / path.name)
+    world.configure(max_calls_per_run=0)
+    world.cli("distill", "--transcript", moved, code=None)
+
+    age_and_sweep(world)
+
+    assert len(Checkpoint.keys(world.place)) == 1
+
+
+def gemini_and_its_log(world):
+    world.configure(interval_minutes=0)
+    return transcript(world, MONEY.quote, host="gemini").parents[1] / "logs.json"
+
+
+@pytest.mark.parametrize("torn", [b"", b'[{"message": "caf', b'[{"message": "caf\xc3', b"\0" * 9])
+def test_only_its_own_conversations_wait_until_geminis_log_is_whole(world, model, torn):
+    log = gemini_and_its_log(world)
+    transcript(world, UTC.quote)
+    whole = log.read_bytes()
+    log.write_bytes(torn)
+    for _ in range(MOST_ATTEMPTS + 1):
+        work(world.place, "claude")
+    assert rules(world) == [UTC.rule]
+    assert "logs.json" in world.cli("status").out
+
+    log.write_bytes(whole)
     work(world.place, "claude")
 
-    log.write_text(whole)
+    assert sorted(rules(world)) == [UTC.rule, MONEY.rule]
+
+
+def test_a_torn_log_stops_no_command(world, model):
+    gemini_and_its_log(world).write_text("")
+    transcript(world, UTC.quote)
+
+    preview = world.cli("distill", "--dry-run")
+
+    assert UTC.quote in preview.out
+    assert MONEY.quote not in preview.out
+    assert "logs.json" in preview.err
+    world.cli("init", "--yes")
+    world.cli("distill", "--backfill", "--yes")
+    assert UTC.rule in rules(world)
+
+
+def test_the_log_is_not_needed_where_scripted_runs_count(world, model):
+    gemini_and_its_log(world).write_text("")
+    world.configure(capture_scripted=True)
+
     work(world.place, "claude")
 
     assert rules(world) == [MONEY.rule]
+
+
+def test_an_odd_entry_in_the_log_hides_no_other(world, model):
+    log = gemini_and_its_log(world)
+    log.write_text(json.dumps([{}, 7, *json.loads(log.read_text())]))
+
+    work(world.place, "claude")
+
+    assert rules(world) == [MONEY.rule]
+
+
+def test_without_a_log_a_conversation_is_scripted_and_does_not_wait(world, model):
+    gemini_and_its_log(world).unlink()
+
+    work(world.place, "claude")
+
+    (entry,) = Progress.read(world.place).having("skipped")
+    assert entry.why.startswith("scripted")
 
 
 def test_what_is_added_to_a_note_is_kept_if_a_checkout_takes_its_file_just_then(world):

@@ -115,12 +115,13 @@ class GeminiReader(Reader):
         path = self._beside("logs.json")
         try:
             entries = orjson.loads(read_text(path, _LOG_BYTES))
-            return {spoken(str(entry["message"])).strip() for entry in entries}
-        except orjson.JSONDecodeError:  # it is rewritten in place at every prompt
-            advice = "Gemini CLI may be writing it; if not, delete it."
-            raise LingxiError(f"{path} is not whole. {advice}") from None
-        except (OSError, LingxiError, LookupError, TypeError):
+            messages = [entry.get("message") for entry in entries if isinstance(entry, dict)]
+        except FileNotFoundError:
             return set()
+        except (OSError, LingxiError, ValueError, TypeError):  # it is rewritten at every prompt
+            self.conversation.unsure = f"{path}, which says what you typed, cannot be read now"
+            return set()
+        return {spoken(message).strip() for message in messages if isinstance(message, str)}
 
     def _beside(self, name: str) -> str:
         return beside_the_chats(self.conversation.path, name)

@@ -1,7 +1,8 @@
 """The review comments that are new, from GitHub to lessons and waiting notes.
 
 The comments of many pull requests share each call. Each answer is saved together with how far the
-comments have been read, so a job that stops goes on from there, and pays for nothing twice.
+comments have been read, so a job that stops goes on from there. Only grouping is paid for
+again, if the lessons or notes have changed in between.
 """
 
 import math
