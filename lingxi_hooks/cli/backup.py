@@ -5,11 +5,12 @@ from typing import Annotated
 
 import typer
 
-from lingxi_hooks.cli.output import count, say, warn, when
+from lingxi_hooks.cli.output import say, warn, when
 from lingxi_hooks.errors import LingxiError
 from lingxi_hooks.learn.agents import called_by_agent
 from lingxi_hooks.place import Place
 from lingxi_hooks.state.opening import open_place
+from lingxi_hooks.text import count
 
 app = typer.Typer()
 

@@ -8,7 +8,7 @@ from rich.console import Console
 from rich.progress import track
 
 from lingxi_hooks.cli import reviews as review_comments
-from lingxi_hooks.cli.output import AsJson, Yes, confirm, count, dump, say, warn
+from lingxi_hooks.cli.output import AsJson, Yes, confirm, dump, say, warn
 from lingxi_hooks.cli.past import cost
 from lingxi_hooks.cli.preview import show_requests
 from lingxi_hooks.errors import LingxiError
@@ -19,6 +19,7 @@ from lingxi_hooks.llm.model import who_pays
 from lingxi_hooks.locks import locked
 from lingxi_hooks.memory.store import Store
 from lingxi_hooks.state.opening import is_paused, open_place
+from lingxi_hooks.text import count
 
 app = typer.Typer()
 

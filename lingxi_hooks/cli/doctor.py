@@ -12,7 +12,7 @@ from typing import Annotated, Literal, NamedTuple
 import typer
 
 from lingxi_hooks import __version__, config, hosts
-from lingxi_hooks.cli.output import AsJson, count, dump, say, when
+from lingxi_hooks.cli.output import AsJson, dump, say, when
 from lingxi_hooks.cli.registering import flags
 from lingxi_hooks.errors import LingxiError
 from lingxi_hooks.exchange import agents_md
@@ -33,6 +33,7 @@ from lingxi_hooks.state.activity import Activity
 from lingxi_hooks.state.logs import Failure
 from lingxi_hooks.state.opening import is_paused, open_place
 from lingxi_hooks.state.receipt import Receipt
+from lingxi_hooks.text import count
 
 app = typer.Typer()
 
@@ -131,13 +132,9 @@ def _registrations(place: Place, activity: Activity) -> Iterator[Diagnosis]:
 
 def _installed(place: Place, host: Host) -> list[Registration]:
     """In the home folder, the repository's registration and the user's are one."""
-    users = host.registration(place, user=True)
+    users_file = host.registration(place, user=True).hooks_file
     found = [each for each in host.registrations(place) if each.is_installed()]
-    return [each for each in found if each.user or not _is_same(each, users)]
-
-
-def _is_same(one: Registration, other: Registration) -> bool:
-    return same_file(one.hooks_file, other.hooks_file)
+    return [each for each in found if each.user or not same_file(each.hooks_file, users_file)]
 
 
 def _changed_hooks(place: Place, host: Host, since: float) -> Path | None:

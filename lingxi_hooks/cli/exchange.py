@@ -8,7 +8,7 @@ from typing import Annotated, Literal
 import typer
 
 from lingxi_hooks import config
-from lingxi_hooks.cli.output import AsJson, Yes, confirm, count, dump, for_the_reader, say, warn
+from lingxi_hooks.cli.output import AsJson, Yes, confirm, dump, for_the_reader, say, warn
 from lingxi_hooks.edits import Edit
 from lingxi_hooks.errors import LingxiError
 from lingxi_hooks.exchange import (
@@ -32,6 +32,7 @@ from lingxi_hooks.memory.store import Store
 from lingxi_hooks.place import TRACKED, Place
 from lingxi_hooks.secrets import scrub
 from lingxi_hooks.state.opening import open_place
+from lingxi_hooks.text import count
 
 app = typer.Typer()
 

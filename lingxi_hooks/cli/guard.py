@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from lingxi_hooks.cli.output import AsJson, NoteId, count, dump, say, warn
+from lingxi_hooks.cli.output import AsJson, NoteId, dump, say, warn
 from lingxi_hooks.deliver import changes, repository
 from lingxi_hooks.deliver.checks import Checker
 from lingxi_hooks.errors import LingxiError
@@ -14,6 +14,7 @@ from lingxi_hooks.memory.store import Store
 from lingxi_hooks.place import Place, as_stored
 from lingxi_hooks.state.conversation import ConversationRecord
 from lingxi_hooks.state.opening import open_place
+from lingxi_hooks.text import count
 
 app = typer.Typer()
 

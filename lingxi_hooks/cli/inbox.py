@@ -8,7 +8,7 @@ import typer
 
 from lingxi_hooks import config
 from lingxi_hooks.cli.editor import edit_in_editor
-from lingxi_hooks.cli.output import AsJson, confirm, count, dump, say, warn
+from lingxi_hooks.cli.output import AsJson, confirm, dump, say, warn
 from lingxi_hooks.cli.quotes import dated
 from lingxi_hooks.deliver.repository import matches_today
 from lingxi_hooks.errors import LingxiError
@@ -21,6 +21,7 @@ from lingxi_hooks.review.asking import Asking
 from lingxi_hooks.review.inbox import Item, Review, decide, items, open_reviews, replaced_by, reword
 from lingxi_hooks.review.questions import Questions
 from lingxi_hooks.state.opening import open_place
+from lingxi_hooks.text import count
 
 app = typer.Typer()
 Ids = list[str] | None

@@ -8,7 +8,7 @@ import typer
 
 from lingxi_hooks.cli.backup import restore_backup
 from lingxi_hooks.cli.editor import edit_in_editor
-from lingxi_hooks.cli.output import AsJson, NoteId, count, dump, say, warn
+from lingxi_hooks.cli.output import AsJson, NoteId, dump, say, warn
 from lingxi_hooks.cli.quotes import dated
 from lingxi_hooks.errors import LingxiError
 from lingxi_hooks.files import read_text
@@ -21,6 +21,7 @@ from lingxi_hooks.memory.store import Store
 from lingxi_hooks.review.asking import Asking
 from lingxi_hooks.state.opening import open_place
 from lingxi_hooks.state.usage import Usage
+from lingxi_hooks.text import count
 
 app = typer.Typer()
 
@@ -56,7 +57,7 @@ def show(note_id: NoteId, as_json: AsJson = False) -> None:
     store = Store(open_place())
     note = store.get(note_id)
     usage = Usage.recover(store.place, note.id)
-    repeated = len(note.overlay.missed + note.overlay.ignored)
+    repeated = len(note.overlay.repeated_in)
     asking = Asking.of(note)
     if as_json:
         used = {"delivered": usage.delivered, "guard_hits": usage.guard_hits, "repeated": repeated}

@@ -11,7 +11,6 @@ from lingxi_hooks.errors import LingxiError
 from lingxi_hooks.files import read_text
 from lingxi_hooks.learn.agents import called_by_agent
 from lingxi_hooks.secrets import scrub_all
-from lingxi_hooks.text import count as count
 from lingxi_hooks.text import printable
 
 AsJson = Annotated[bool, typer.Option("--json", help="Print JSON.")]

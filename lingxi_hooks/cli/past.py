@@ -7,7 +7,7 @@ from rich.console import Console
 from rich.progress import MofNCompleteColumn, Progress
 
 from lingxi_hooks import config, posix
-from lingxi_hooks.cli.output import count, say, warn
+from lingxi_hooks.cli.output import say, warn
 from lingxi_hooks.cli.quotes import dated
 from lingxi_hooks.learn import past
 from lingxi_hooks.learn.past import Estimate, Reading
@@ -17,6 +17,7 @@ from lingxi_hooks.memory.store import Store
 from lingxi_hooks.review import habits, inbox
 from lingxi_hooks.review.asking import Asking
 from lingxi_hooks.review.inbox import Item
+from lingxi_hooks.text import count
 
 _MOST_LISTED = 15
 _CHOICES = "[y]es, [n]o, [s]kip, [q]uit the habits"

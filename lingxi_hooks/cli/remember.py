@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from lingxi_hooks.cli.output import AsJson, count, dump, read_json, say, warn
+from lingxi_hooks.cli.output import AsJson, dump, read_json, say, warn
 from lingxi_hooks.deliver.repository import matches_today
 from lingxi_hooks.errors import LingxiError
 from lingxi_hooks.learn import agents
@@ -21,7 +21,7 @@ from lingxi_hooks.memory.store import Store
 from lingxi_hooks.memory.triggers import compile_triggers
 from lingxi_hooks.review import doubts, inbox
 from lingxi_hooks.state.opening import open_place
-from lingxi_hooks.text import wording
+from lingxi_hooks.text import count, wording
 
 app = typer.Typer()
 

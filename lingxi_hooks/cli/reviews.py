@@ -1,7 +1,7 @@
 """`lingxi distill --reviews`."""
 
 from lingxi_hooks import config
-from lingxi_hooks.cli.output import count, dump, say, warn
+from lingxi_hooks.cli.output import dump, say, warn
 from lingxi_hooks.cli.preview import show_requests
 from lingxi_hooks.config import Config
 from lingxi_hooks.errors import LingxiError
@@ -13,6 +13,7 @@ from lingxi_hooks.llm.protocol import ModelError
 from lingxi_hooks.locks import locked
 from lingxi_hooks.memory.store import Store
 from lingxi_hooks.place import Place
+from lingxi_hooks.text import count
 
 _LEFT_OUT = {
     "bots": "by bots",

@@ -9,7 +9,7 @@ from typing import Annotated, Any
 import typer
 
 from lingxi_hooks import config, hosts
-from lingxi_hooks.cli.output import AsJson, count, dump, say, when
+from lingxi_hooks.cli.output import AsJson, dump, say, when
 from lingxi_hooks.learn import enrich
 from lingxi_hooks.llm.model import who_pays
 from lingxi_hooks.memory.store import Store
@@ -24,6 +24,7 @@ from lingxi_hooks.state.opening import is_paused, open_place
 from lingxi_hooks.state.progress import Progress
 from lingxi_hooks.state.queue import RememberRequest
 from lingxi_hooks.state.spending import Spending, Spent
+from lingxi_hooks.text import count
 
 app = typer.Typer()
 Everywhere = Annotated[bool, typer.Option("--everywhere", help="In every repository.")]
@@ -121,9 +122,9 @@ def _facts(place: Place) -> dict[str, Any]:
                 "ignored": len(note.overlay.ignored),
             }
             for note in store.active()
-            if note.overlay.missed or note.overlay.ignored
+            if note.overlay.repeated_in
         ],
-        "weeks": list(map(asdict, weeks.last_weeks(store))),
+        "weeks": list(map(asdict, weeks.Counts(store).last_weeks())),
         "hooks": {host: activity.fired.get(host) for host in hosts.HOSTS},
         "backend": settings.backend,
         "paid_by": who_pays(settings),

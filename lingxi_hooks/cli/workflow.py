@@ -8,7 +8,7 @@ import typer
 
 from lingxi_hooks.cli import past
 from lingxi_hooks.cli.exchange import shown
-from lingxi_hooks.cli.output import AsJson, count, dump, read_json, say
+from lingxi_hooks.cli.output import AsJson, dump, read_json, say
 from lingxi_hooks.errors import LingxiError
 from lingxi_hooks.exchange import importing
 from lingxi_hooks.exchange.found import Found
@@ -16,7 +16,7 @@ from lingxi_hooks.learn import agents
 from lingxi_hooks.memory.note import ONE_LINER_BYTES
 from lingxi_hooks.memory.store import Store
 from lingxi_hooks.state.opening import open_place
-from lingxi_hooks.text import one_line
+from lingxi_hooks.text import count, one_line
 from lingxi_hooks.workflow import init, task, vet
 
 app = typer.Typer()

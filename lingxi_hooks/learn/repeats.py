@@ -61,7 +61,7 @@ def times(note: Note) -> list[float]:
     for sighting in overlay.sightings:
         if sighting.is_correction and sighting.at >= int(overlay.created_at):
             first.setdefault(sighting.conversation, sighting.at)
-    return [at for name, at in first.items() if name in overlay.missed + overlay.ignored]
+    return [at for name, at in first.items() if name in overlay.repeated_in]
 
 
 def _overlooked(place: Place, note: Note, dossier: Dossier) -> list[Sighting]:
@@ -79,7 +79,7 @@ def _overlooked(place: Place, note: Note, dossier: Dossier) -> list[Sighting]:
 def _count(writer: Writer, note: Note, sighting: Sighting, request: str = "") -> Note:
     """If the note was missed, the `request` becomes one of its examples."""
     overlay, conversation = note.overlay, sighting.conversation
-    if conversation in overlay.missed + overlay.ignored:
+    if conversation in overlay.repeated_in:
         return note
     if _was_delivered(writer.place, note, sighting):
         ignored, review = [*overlay.ignored, conversation][-_MOST_REPEATS:], overlay.review
@@ -108,12 +108,14 @@ def _was_delivered(place: Place, note: Note, sighting: Sighting) -> bool:
     """Before the correction, that is: the correction's own words often bring the note."""
     conversation = sighting.conversation
     delivered_at = ConversationRecord.recover(place, conversation).first_given.get(note.id)
+    if delivered_at is None:
+        return False
     said = [
         heard.at
         for heard in Heard.read(place)
         if heard.conversation == conversation and _is_where_it_was_said(heard, sighting)
     ]
-    return delivered_at is not None and delivered_at < max(said, default=float("inf"))
+    return delivered_at < max(said, default=float("inf"))
 
 
 def _is_where_it_was_said(heard: Heard, sighting: Sighting) -> bool:

@@ -69,7 +69,7 @@ def _is_repeated(note: Note) -> bool:
 
 def _has_failed(note: Note) -> bool:
     """Whether the user has had to repeat it although it was there."""
-    return bool(note.overlay.missed or note.overlay.ignored)
+    return bool(note.overlay.repeated_in)
 
 
 def _standing(note: Note, *, is_brought: bool) -> float:

@@ -5,7 +5,6 @@ from dataclasses import dataclass
 from datetime import date, timedelta
 
 from lingxi_hooks.learn import repeats
-from lingxi_hooks.memory.note import Note
 from lingxi_hooks.memory.store import Store
 from lingxi_hooks.place import Place
 from lingxi_hooks.review.asking import day_of
@@ -38,24 +37,29 @@ class Week:
         return not (self.reminded or self.held or self.owed or self.blocked or self.repeated)
 
 
-def last_weeks(store: Store, number: int = 4) -> list[Week]:
-    """The present one first."""
-    days, _ = _counts(store.place, Tally.for_display(store.place))
-    for note in store.notes.values():
-        _add_repeats(days, note)
-    return _weeks(days, number)
+class Counts:
+    """The log, the tally and the notes' repeats, read once."""
 
+    def __init__(self, store: Store) -> None:
+        self._days, by_day = _counts(store.place, Tally.for_display(store.place))
+        self.first_day = min(self._days, default="")
+        """The first with counts, if any. What agents were given before is not known by day."""
+        self._by_note = {note_id: _no_counts() for note_id in store.notes}
+        for day, notes in by_day.items():
+            for note_id in notes.keys() & self._by_note.keys():
+                self._by_note[note_id][day] = notes[note_id]
+        for note in store.notes.values():
+            for repeated_on in filter(None, map(day_of, repeats.times(note))):
+                self._days[repeated_on.isoformat()]["repeated"] += 1
+                self._by_note[note.id][repeated_on.isoformat()]["repeated"] += 1
 
-def last_weeks_by_note(store: Store, number: int) -> dict[str, list[Week]]:
-    """The same for each note. A call that two notes held counts for both."""
-    _, by_day = _counts(store.place, Tally.for_display(store.place))
-    by_note: defaultdict[str, _Counts] = defaultdict(_no_counts)
-    for day, notes in by_day.items():
-        for note_id, counts in notes.items():
-            by_note[note_id][day] = counts
-    for note in store.notes.values():
-        _add_repeats(by_note[note.id], note)
-    return {note_id: _weeks(by_note[note_id], number) for note_id in store.notes}
+    def last_weeks(self, number: int = 4) -> list[Week]:
+        """The present one first."""
+        return _weeks(self._days, number)
+
+    def last_weeks_by_note(self, number: int) -> dict[str, list[Week]]:
+        """The same for each note. A call that two notes held counts for both."""
+        return {note_id: _weeks(days, number) for note_id, days in self._by_note.items()}
 
 
 def keep_tally(place: Place) -> None:
@@ -71,12 +75,6 @@ def keep_tally(place: Place) -> None:
         new.save(place)
 
 
-def first_day(place: Place) -> str:
-    """The first that has counts, if any has. What agents were given before is not known by day."""
-    days, _ = _counts(place, Tally.for_display(place))
-    return min(days, default="")
-
-
 def monday_of(day: date) -> date:
     return day - timedelta(days=day.weekday())
 
@@ -88,11 +86,6 @@ def _no_counts() -> _Counts:
 def _busiest(notes: _Counts) -> dict[str, dict[str, int]]:
     names = sorted(notes, key=lambda name: (-notes[name].total(), name))
     return {name: dict(notes[name]) for name in names[:_NOTES_PER_DAY]}
-
-
-def _add_repeats(days: _Counts, note: Note) -> None:
-    for day in filter(None, map(day_of, repeats.times(note))):
-        days[day.isoformat()]["repeated"] += 1
 
 
 def _weeks(days: _Counts, number: int) -> list[Week]:

@@ -72,6 +72,11 @@ class Overlay(StateFile):
     """What it means if the file goes before git has seen it: "kept", "deleted", or not known."""
 
     @property
+    def repeated_in(self) -> list[str]:
+        """The conversations in which the rule had to be repeated, for either reason."""
+        return self.missed + self.ignored
+
+    @property
     def rests_on_reviews(self) -> bool:
         """Whether reviewers asked for it, and the user has neither stated nor confirmed it."""
         return not self.said_at and bool(from_reviews(self.sightings))

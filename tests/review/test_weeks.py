@@ -5,7 +5,7 @@ from unittest import mock
 
 from lingxi_hooks import worker
 from lingxi_hooks.memory.store import Store
-from lingxi_hooks.review.weeks import keep_tally, last_weeks_by_note
+from lingxi_hooks.review.weeks import Counts, keep_tally
 from lingxi_hooks.state.logs import Delivery, Given
 from lingxi_hooks.state.tally import Tally
 from tests.learn.test_judgment import learn
@@ -89,7 +89,7 @@ def test_each_note_has_its_own_counts_and_a_check_that_only_warns_has_blocked_no
     keep_tally(world.place)
     assert agent.is_held("sudo ls")
 
-    by_note = last_weeks_by_note(Store(world.place), 1)
+    by_note = Counts(Store(world.place)).last_weeks_by_note(1)
     counts = [(week.blocked, week.held) for (week,) in by_note.values()]
     assert counts == [(2, 0), (0, 0), (0, 1), (0, 1)]
     assert weeks(world, "held")[0] == 1

@@ -1,13 +1,12 @@
 """Codex's settings."""
 
 import os
-import tomllib
 from contextlib import suppress
 from pathlib import Path
 
 from lingxi_hooks.errors import LingxiError
-from lingxi_hooks.files import read_text
 from lingxi_hooks.hosts.codex import approvals, home
+from lingxi_hooks.hosts.codex.endpoints import user_settings
 from lingxi_hooks.hosts.launcher import mcp_command
 from lingxi_hooks.hosts.plan import Plan
 from lingxi_hooks.hosts.plugin import FULL_NAME, MARKETPLACE, NAME, Plugin
@@ -63,7 +62,7 @@ class CodexRegistration(Registration):
         return Path(self.place.root, ".codex").is_dir()
 
     def find_plugin(self) -> Plugin | None:
-        settings = tomllib.loads(read_text(Path(home(), "config.toml")))
+        settings = user_settings()
         if not settings["plugins"][FULL_NAME]["enabled"]:
             return None
         update = f"codex plugin add {FULL_NAME}"

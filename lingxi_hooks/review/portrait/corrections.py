@@ -63,9 +63,10 @@ class Course:
 
 class Corrections:
     def __init__(self, store: Store, entries: list[Entry]) -> None:
-        total = weeks.last_weeks(store, WEEKS)
+        counts = weeks.Counts(store)
+        total = counts.last_weeks(WEEKS)
         self.mondays = [date.fromisoformat(week.start) for week in reversed(total)]
-        first_day = weeks.first_day(store.place)
+        first_day = counts.first_day
         self._has_counts = ["" < first_day <= str(day + timedelta(days=6)) for day in self.mondays]
         self.counted_since = "" if self._has_counts[0] else first_day
         """The first day with counts, unless all the weeks have some."""
@@ -75,10 +76,10 @@ class Corrections:
         notes = store.notes.values()
         dated = [day for note in notes for day in _repeats(note)]
         self.last_repeat = max(dated, default=None)
-        counted = sum(len(note.overlay.missed + note.overlay.ignored) for note in notes)
+        counted = sum(len(note.overlay.repeated_in) for note in notes)
         self.undated = counted - len(dated)
 
-        by_note = weeks.last_weeks_by_note(store, WEEKS)
+        by_note = counts.last_weeks_by_note(WEEKS)
         courses = [
             self._course(entry, by_note[entry.note.id])
             for entry in entries

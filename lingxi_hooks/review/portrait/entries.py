@@ -40,7 +40,7 @@ class Entry:
 
     @property
     def repeated(self) -> int:
-        return len(self.note.overlay.missed + self.note.overlay.ignored)
+        return len(self.note.overlay.repeated_in)
 
     @property
     def quotes(self) -> list[Quote]:

@@ -54,15 +54,16 @@ def skipped_conversations(place: Place) -> list[tuple[str, int]]:
 def blind_spots(place: Place, settings: Config) -> Iterator[tuple[str, Command]]:
     """Why a repeat may have gone uncounted, each with the next step."""
     status = commands.lingxi("See why", "status")
-    if not Activity.for_display(place).fired:
+    activity, progress = Activity.for_display(place), Progress.for_display(place)
+    if not activity.fired:
         yield "The hooks have never fired here.", commands.lingxi("Set up", "install")
     if is_marked_as_paused(place.state) or is_marked_as_paused(place.home):
         yield "lingxi is paused.", commands.lingxi("Resume", "resume")
     if settings.backend == "none":
         yield "The backend is none, so no conversation is read.", status
-    if failure := Activity.for_display(place).failure:
-        yield f"Learning last failed: {failure}", status
-    progress = Progress.for_display(place)
-    unread = progress.having("waiting") + progress.having("failed")
-    if unread := unread + progress.having("unrecognised"):
+    if activity.failure:
+        yield f"Learning last failed: {activity.failure}", status
+    unread = [*progress.having("waiting"), *progress.having("failed")]
+    unread += progress.having("unrecognised")
+    if unread:
         yield f"Not read: {count(len(unread), 'conversation')}.", status
