@@ -2,6 +2,7 @@
 
 import shutil
 import subprocess
+import time
 
 import pytest
 
@@ -49,6 +50,7 @@ def test_codex_names_our_hooks_when_it_asks_for_approval(clients):
     with Terminal(clients, "codex", flags=["--no-daemon"], ready="Hooks need review") as terminal:
         terminal.press("Enter")
         terminal.wait_for("t trust all")
+        time.sleep(0.5)  # Codex may miss a key that comes as soon as its screen changes
         terminal.press("Enter")
         terminal.wait_for("lingxi: check a tool call")
         assert "Unnamed" not in terminal.screen
